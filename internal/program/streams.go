@@ -1,0 +1,69 @@
+package program
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"sync"
+)
+
+// streams are a program's three pipes. Those of os/exec would make Wait last as long as any child holds them.
+type streams struct {
+	stdin, stdout, stderr *os.File
+	theirs                [3]*os.File
+	pumps                 sync.WaitGroup
+}
+
+func connect(cmd *exec.Cmd) (*streams, error) {
+	s := &streams{}
+	var errs [3]error
+	s.theirs[0], s.stdin, errs[0] = os.Pipe()
+	s.stdout, s.theirs[1], errs[1] = os.Pipe()
+	s.stderr, s.theirs[2], errs[2] = os.Pipe()
+	if err := errors.Join(errs[:]...); err != nil {
+		s.finish()
+		return nil, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
+	}
+	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.theirs[0], s.theirs[1], s.theirs[2]
+	return s, nil
+}
+
+// pump feeds and reads a program that has started.
+func (s *streams) pump(input []byte, stdout, stderr io.Writer) {
+	closeAll(s.theirs[:]...)
+	s.pumps.Go(func() {
+		_, _ = s.stdin.Write(input) // a program need not read it
+		s.stdin.Close()
+	})
+	s.pumps.Go(func() { collect(stdout, s.stdout) })
+	s.pumps.Go(func() { collect(stderr, s.stderr) })
+}
+
+// finish takes what was written so far, without waiting for a stray process to let go of a pipe.
+func (s *streams) finish() {
+	closeAll(s.theirs[:]...)
+	s.stdin.Close()
+	interrupt(s.pumps.Wait, s.stdout, s.stderr)
+	closeAll(s.stdout, s.stderr)
+}
+
+type chunk [32 << 10]byte
+
+var chunks = sync.Pool{New: func() any { return new(chunk) }}
+
+func collect(w io.Writer, pipe *os.File) {
+	buf := chunks.Get().(*chunk)
+	defer chunks.Put(buf)
+	for {
+		n, err := pipe.Read(buf[:])
+		_, _ = w.Write(buf[:n])
+		if errors.Is(err, os.ErrDeadlineExceeded) {
+			drain(w, pipe, buf[:])
+		}
+		if err != nil {
+			return
+		}
+	}
+}
