@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+	utf "golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // aliases are labels that mail programs write and the WHATWG index lacks.
@@ -16,6 +18,11 @@ var aliases = map[string]string{
 	"iso-2022-jp-2": "iso-2022-jp", "iso-2022-jp-3": "iso-2022-jp", "iso-2022-jp-ms": "iso-2022-jp",
 	"eucjp": "euc-jp", "cp51932": "euc-jp", "eucjp-ms": "euc-jp",
 	"cp936": "gbk", "cp949": "euc-kr", "cp950": "big5", "cp65001": "utf-8", "latin-1": "latin1",
+	"shiftjis": "shift_jis", "sjis-win": "shift_jis", "x-windows-31j": "shift_jis", "cp943c": "shift_jis",
+	"iso2022jp": "iso-2022-jp", "iso2022-jp": "iso-2022-jp", "iso_2022_jp": "iso-2022-jp", "jis": "iso-2022-jp",
+	"cp50222": "iso-2022-jp", "x-windows-iso2022jp": "iso-2022-jp", "euc_jp": "euc-jp", "eucjp-win": "euc-jp",
+	"ms936": "gbk", "euc-cn": "gbk", "ms949": "euc-kr", "uhc": "euc-kr", "ms950": "big5", "cp874": "windows-874",
+	"utf_8": "utf-8", "utf-8n": "utf-8", "utf-8-sig": "utf-8", "latin9": "iso-8859-15", "latin-9": "iso-8859-15",
 }
 
 // Lookup finds the encoding that label names.
@@ -28,11 +35,17 @@ func Lookup(label string) (encoding.Encoding, bool) {
 	return enc, err == nil
 }
 
-// Decode returns data as text, and whether it decoded cleanly: with no replacement or control characters.
+// Decode returns data as text, and whether it decoded cleanly. A byte-order mark is a label too: it outranks
+// enc, and is not part of the text.
 func Decode(enc encoding.Encoding, data []byte) (text string, clean bool) {
-	decoded, err := enc.NewDecoder().Bytes(data)
+	decoded, _, err := transform.Bytes(utf.BOMOverride(enc.NewDecoder()), data)
 	text = string(decoded)
-	return text, err == nil && !strings.ContainsFunc(text, unclean)
+	return text, err == nil && Clean(text)
+}
+
+// Clean reports whether text is free of replacement characters, and of control characters other than white space.
+func Clean(text string) bool {
+	return !strings.ContainsFunc(text, unclean)
 }
 
 func unclean(r rune) bool {

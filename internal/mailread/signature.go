@@ -1,0 +1,79 @@
+package mailread
+
+import (
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/fold"
+)
+
+// startsSignature recognises "-- " (RFC 3676 4.3). HTML and some editors lose the space, but then the two
+// dashes may also be the sender's divider above parameters.
+func startsSignature(lines []line) bool {
+	if lines[0].words() != "--" {
+		return false
+	}
+	if lines[0].text == "-- " {
+		return true
+	}
+	_, isParameter := parameterName(nextWords(lines[1:]).words())
+	return !isParameter
+}
+
+// isAppSignature recognises the line that a phone or a mail program adds about itself.
+func isAppSignature(text string) bool {
+	text, _, _ = strings.Cut(text, "<http") // Outlook's link, in plain text
+	switch strings.TrimSpace(text) {
+	case "Sent from my iPhone", "Sent from my iPad", "Sent from my Android", "Sent from my Galaxy",
+		"Sent from Gmail Mobile", "Sent from Outlook", "Sent from Mail", "Sent from Mail for Windows",
+		"Get Outlook for iOS", "Get Outlook for Android", "Get Outlook for Mac",
+		"Sent from Outlook for iOS", "Sent from Outlook for Android", "Sent from Outlook for Mac",
+		"iPhoneから送信", "iPadから送信", "iPhone から送信", "iPad から送信", "Gmail モバイルから送信",
+		"Outlook for iOS", "Outlook for Android", "Outlook for iOS を入手", "Outlook for Android を入手",
+		"Outlook for iOS を取得", "Outlook for Android を取得", "Von meinem iPhone gesendet", "Envoyé de mon iPhone":
+		return true
+	}
+	return false
+}
+
+// trimRuledSignature removes the business card that Japanese mail ends with: a rule, a name and company,
+// ways to get in touch, and often another rule. In doubt it stays, since a signature left in is only prose.
+func trimRuledSignature(own []line) []line {
+	const longestCard = 15
+	card := trimRule(own)
+	for i, shown := len(card)-1, 0; i >= 0 && shown <= longestCard; i-- {
+		if isRule(card[i]) {
+			if isBusinessCard(card[i+1:], len(card) < len(own)) {
+				return own[:i]
+			}
+			break
+		}
+		shown += count(card[i].hasWords())
+	}
+	return own
+}
+
+func isBusinessCard(lines []line, ruledBelow bool) bool {
+	if _, isParameter := parameterName(nextWords(lines).words()); isParameter {
+		return false
+	}
+	var phone, company bool
+	for _, l := range lines {
+		text := fold.String(l.words())
+		name, isParameter := parameterName(text)
+		if isParameter && !isContactLabel(name) || hasAnySuffix(text, "。", "?", "ます", "です", "ください") || strings.Contains(text, "please") {
+			return false
+		}
+		phone = phone || hasAnyPrefix(text, "tel", "phone", "mobile", "電話", "携帯", "内線") && strings.ContainsAny(text, "0123456789")
+		company = company || containsAny(text, "会社", "(株)", "〒", "inc.", "ltd", "llc", "gmbh", "corp")
+	}
+	return phone && (company || ruledBelow)
+}
+
+func isContactLabel(name string) bool {
+	switch strings.TrimSuffix(name, ".") {
+	case "tel", "phone", "mobile", "fax", "tel/fax", "mail", "email", "e-mail", "web", "url", "hp", "website",
+		"電話", "電話番号", "携帯", "内線", "直通", "メール", "住所":
+		return true
+	}
+	return false
+}
