@@ -1,0 +1,128 @@
+package queue
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// Entry is what one mail or command brings: a job with its notices, notices alone, or a mail to list as ignored.
+type Entry struct {
+	// Job is new, and Queued or Rejected. Its ID makes a second Add harmless. Its files come from [Queue.Store].
+	Job     *Job
+	Notices []Notice
+	// Taken replaces Notices, and TakenReason the job's reason, if another job holds its key. It is stored as rejected.
+	Taken       []Notice
+	TakenReason string
+	// Twin replaces Notices if a failed job has the job's first fingerprint. No job is stored.
+	Twin []Notice
+	// Once names an entry that has no job, so that it acts once. Default: a random name.
+	Once string
+	// Ignored is listed if the entry has no job and posts no notice, because it has none or a cap is reached.
+	Ignored *Ignored
+}
+
+// Ignored is a mail that got no answer, and why.
+type Ignored struct {
+	At      time.Time `json:"at,omitzero"`
+	From    string    `json:"from"`
+	Subject string    `json:"subject"`
+	Reason  string    `json:"reason"`
+}
+
+// Outcome is what Add did with an entry.
+type Outcome string
+
+// The outcomes of Add.
+const (
+	Added     Outcome = "added"
+	Duplicate Outcome = "duplicate" // it was added before
+	Refused   Outcome = "refused"   // its key is taken, or it is the twin of a failed job
+	Capped    Outcome = "capped"    // a cap held back its notice
+)
+
+type wireEntry struct {
+	Once    string       `json:"once,omitempty"`
+	Job     *wireJob     `json:"job,omitempty"`
+	Files   []File       `json:"files,omitempty"`
+	Notices []wireNotice `json:"notices,omitempty"`
+	Taken   []wireNotice `json:"taken_notices,omitempty"`
+	Twin    []wireNotice `json:"twin_notices,omitempty"`
+	Ignored string       `json:"ignored,omitempty"`
+}
+
+type wireJob struct {
+	ID      string   `json:"id"`
+	Process string   `json:"process"`
+	State   State    `json:"state"`
+	What    string   `json:"what"`
+	Set     []string `json:"set"`
+	Twin    string   `json:"twin,omitempty"`
+	Taken   string   `json:"taken,omitempty"`
+	Row     int      `json:"row,omitempty"`
+}
+
+// entriesPerScript keeps Redis from being busy for more than some milliseconds at a time.
+const entriesPerScript = 100
+
+// Add stores entries in order, in the name of by, and returns an outcome for each.
+func (q *Queue) Add(ctx context.Context, by string, entries ...Entry) ([]Outcome, error) {
+	var outcomes []Outcome
+	for chunk := range slices.Chunk(entries, entriesPerScript) {
+		wire := make([]wireEntry, len(chunk))
+		for i, entry := range chunk {
+			wire[i] = entry.wire()
+		}
+		reply, err := q.runDurably(ctx, addScript, args{"by": by, "entries": wire})
+		if err != nil {
+			return nil, err
+		}
+		for _, outcome := range texts(reply) {
+			outcomes = append(outcomes, Outcome(outcome))
+		}
+	}
+	return outcomes, nil
+}
+
+func (e Entry) wire() wireEntry {
+	wire := wireEntry{Once: e.Once, Notices: wireNotices(e.Notices), Taken: wireNotices(e.Taken), Twin: wireNotices(e.Twin)}
+	if e.Ignored != nil {
+		wire.Ignored = compact(Ignored{From: e.Ignored.From, Subject: e.Ignored.Subject, Reason: e.Ignored.Reason})
+	}
+	if e.Job != nil {
+		wire.Job, wire.Files = e.wireJob(), e.Job.Files
+		return wire
+	}
+	if wire.Once == "" {
+		wire.Once = "call:" + newToken()
+	}
+	for _, notice := range e.Notices {
+		wire.Files = append(wire.Files, notice.Files...)
+	}
+	return wire
+}
+
+func (e Entry) wireJob() *wireJob {
+	j := e.Job
+	wire := &wireJob{ID: j.ID, Process: j.Process, State: j.State, What: "received", Taken: e.TakenReason, Row: j.Row}
+	wire.Set, _ = new(Job).changes(j.fields())
+	if j.State == Rejected {
+		wire.What = "received and rejected"
+	} else if len(j.Twins) > 0 {
+		wire.Twin = j.Twins[0]
+	}
+	return wire
+}
+
+// Room returns how many more bytes fit before Redis passes 80% of its maxmemory, and whether it has such a limit.
+func (q *Queue) Room(ctx context.Context) (bytes int64, limited bool, err error) {
+	reply, err := q.run(ctx, roomScript, args{})
+	bytes, limited = reply.(int64)
+	return bytes, limited, err
+}
+
+// Seen reports whether an [Entry] or [Change] with this Once has acted.
+func (q *Queue) Seen(ctx context.Context, once string) (bool, error) {
+	scores, err := q.client.ZMScore(ctx, q.key("seen"), once).Result()
+	return err == nil && scores[0] != 0, q.explain(err)
+}

@@ -1,0 +1,74 @@
+package queue
+
+import (
+	"context"
+)
+
+// Worker says what a worker may claim now.
+type Worker struct {
+	// Name goes into the history. Workers with one Host share HostSlots.
+	Name, Host string
+	// Slots limits the jobs running on all machines, and HostSlots those on this one. 0 is no limit.
+	Slots, HostSlots int
+	Serves           []Served
+}
+
+// Served is a process whose queue a worker takes from.
+type Served struct {
+	Process  string `json:"process"`
+	Priority int    `json:"priority"`
+	Slots    int    `json:"slots"`
+}
+
+// Claim leases the next job: the oldest of the highest priority for which there is a slot. It returns nil if none.
+func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
+	if len(worker.Serves) == 0 {
+		return nil, nil
+	}
+	token := newToken()
+	reply, err := q.run(ctx, claimScript, args{
+		"token": token, "by": worker.Name, "host": worker.Host, "lease": q.lease.Milliseconds(), "queues": worker.Serves,
+	}.with("slots", worker.Slots, worker.Slots > 0).with("host_slots", worker.HostSlots, worker.HostSlots > 0))
+	if len(list(reply)) == 0 {
+		return nil, err
+	}
+	job, err := decodeJob(record(reply))
+	if err == nil {
+		job.token = token
+	}
+	return job, err
+}
+
+// Renew extends the lease on a job from Claim. It returns ErrConflict once the job is cancelled or reclaimed.
+// It may run while the job is being changed or updated.
+func (q *Queue) Renew(ctx context.Context, job *Job) error {
+	held, err := q.runNumber(ctx, renewScript, args{"id": job.ID, "token": job.token, "lease": q.lease.Milliseconds()})
+	if err == nil && held == 0 {
+		return ErrConflict
+	}
+	return err
+}
+
+// Release frees the slot of a job that was cancelled while it ran, once its step has stopped.
+func (q *Queue) Release(ctx context.Context, job *Job) error {
+	_, err := q.run(ctx, releaseScript, args{"id": job.ID})
+	return err
+}
+
+// Pause holds a process's queue, or with hold false frees it. It reports whether that changed anything.
+func (q *Queue) Pause(ctx context.Context, process, by string, hold bool) (bool, error) {
+	changed, err := q.runNumber(ctx, pauseScript, args{"process": process, "by": by, "hold": hold})
+	return changed == 1, err
+}
+
+// Lock takes or extends the lock called name for one lease, and reports whether owner has it.
+func (q *Queue) Lock(ctx context.Context, name, owner string) (bool, error) {
+	held, err := q.runNumber(ctx, lockScript, args{"name": name, "token": owner, "lease": q.lease.Milliseconds()})
+	return held == 1, err
+}
+
+// Unlock gives up a lock, if owner has it.
+func (q *Queue) Unlock(ctx context.Context, name, owner string) error {
+	_, err := q.run(ctx, lockScript, args{"name": name, "token": owner, "lease": 0})
+	return err
+}

@@ -1,0 +1,52 @@
+-- Takes in a batch of mail: for each, a job with its notice, or an answer alone, or a line on why it was ignored.
+-- arg.entries: {once, job, files, notices, taken_notices, twin_notices, ignored}; arg.by: who is adding them.
+-- Returns one of added, duplicate, refused or capped for each. An entry's `once` makes a second call harmless.
+local function ignore(line)
+  call('LPUSH', ns .. 'ignored', '{"at":' .. now .. ',' .. string.sub(line, 2))
+  call('LTRIM', ns .. 'ignored', 0, 999)
+  call('INCR', ns .. 'ignored:count')
+end
+
+local function add_answer(e)
+  if seen(e.once) then return 'duplicate' end
+  remember(e.once)
+  if e.notices and post(e.notices) then return 'added' end
+  if e.ignored then ignore(e.ignored) end
+  return e.notices and 'capped' or 'added'
+end
+
+local function add_job(e)
+  local new = e.job
+  if seen('twin:' .. new.id) then return 'refused' end
+  local old = load(new.id)
+  if old or seen('job:' .. new.id) then
+    if old and old.state == 'rejected' and old.version == 1 then return 'refused' end
+    return 'duplicate'
+  end
+  if new.twin and call('EXISTS', ns .. 'twin:' .. new.twin) == 1 then
+    remember('twin:' .. new.id)
+    post(e.twin_notices)
+    return 'refused'
+  end
+  keep(new.id, e.files)
+  if not create(new, arg.by) then
+    post(e.taken_notices)
+    return 'refused'
+  end
+  post(e.notices, new.state == 'queued' and call('ZCARD', ns .. 'queue:' .. new.process))
+  return 'added'
+end
+
+for _, e in ipairs(arg.entries) do
+  local name = not (e.job and state_of(e.job.id)) and missing(e.files)
+  if name then return redis.error_reply('the upload of ' .. name .. ' was lost') end
+end
+
+local results = {}
+for i, e in ipairs(arg.entries) do
+  results[i] = e.job and add_job(e) or add_answer(e)
+  for _, file in ipairs(e.files or {}) do
+    if call('PTTL', ns .. 'file:' .. file.id) > 0 then call('UNLINK', ns .. 'file:' .. file.id) end
+  end
+end
+return results

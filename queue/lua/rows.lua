@@ -1,0 +1,29 @@
+-- Prepares some of a batch's rows, for the holder of its lease. None runs until the batch waits for them.
+-- arg: id, token, by, and one of
+--   rows: creates those that do not exist yet, so a second call or a second worker doubles none;
+--   reopen: queues the failed rows numbered above it again;
+--   discard: deletes rows.
+-- Returns -1 if the lease is lost, 0 when done, and otherwise where to go on.
+local job = load(arg.id)
+if not job or job.token ~= arg.token then return -1 end
+
+if arg.discard then
+  if erase_rows(job.id) then return 1 end
+  call('HDEL', job.hash, 'rows_left', 'rows_completed', 'rows_rejected', 'rows_failed', 'rows_cancelled', 'rows_unknown')
+  call('DEL', ns .. 'backlog:' .. job.id)
+  return 0
+end
+
+call('HINCRBY', job.hash, 'rows_left', 0)
+if arg.reopen then
+  return each_row(job.id, arg.reopen, function(row)
+    if row.state ~= 'failed' then return end
+    move(row, 'queued', nil, arg.by, 'retried with its batch')
+    call('HDEL', row.hash, 'reason', 'failure')
+  end)
+end
+
+for _, new in ipairs(arg.rows or {}) do
+  if call('ZADD', ns .. 'rows:' .. job.id, new.row, new.id) == 1 then create(new, arg.by) end
+end
+return 0

@@ -1,0 +1,105 @@
+package queue
+
+import (
+	"context"
+	"slices"
+	"time"
+)
+
+// AlertCommand is the recipient of an alert that goes to the alert command instead of a mailbox.
+const AlertCommand = "alert_command"
+
+// Notice is one mail to one recipient. Those of one job and recipient are sent in order.
+type Notice struct {
+	Event string
+	Job   string // may be empty
+	To    string
+	// Content is the stages' own JSON: all that the mailer needs to write the mail.
+	Content string
+
+	// Files from [Queue.Store] are kept until the notice is sent. They are for notices that belong to no job.
+	Files []File
+	// Once, if set, posts the notice once under that name.
+	Once string
+	// Caps drop the notice if any named count has reached its limit within the hour.
+	Caps map[string]int
+
+	// The rest is filled in when a notice is read.
+
+	ID      string
+	Created time.Time
+	// Place is the job's place in its queue when the notice was posted, or 0.
+	Place    int
+	Attempts int
+	Error    string
+}
+
+type wireNotice struct {
+	ID      string         `json:"id"`
+	Event   string         `json:"event"`
+	Job     string         `json:"job,omitempty"`
+	To      string         `json:"to"`
+	Content string         `json:"content"`
+	Files   []File         `json:"files,omitempty"`
+	Once    string         `json:"once,omitempty"`
+	Caps    map[string]int `json:"caps,omitempty"`
+}
+
+func wireNotices(notices []Notice) []wireNotice {
+	wire := make([]wireNotice, len(notices))
+	for i, n := range notices {
+		wire[i] = wireNotice{newToken(), n.Event, n.Job, n.To, n.Content, n.Files, n.Once, n.Caps}
+	}
+	return wire
+}
+
+func decodeNotice(id string, h map[string]string) Notice {
+	return Notice{
+		ID: id, Event: h["event"], Job: h["job"], To: h["to"], Content: h["content"], Created: moment(h["created_at"]),
+		Place: number(h["place"]), Attempts: number(h["attempts"]), Error: h["error"],
+	}
+}
+
+// Notices returns up to limit unsent notices, or dead ones, oldest first. A limit of 0 returns all.
+func (q *Queue) Notices(ctx context.Context, dead bool, limit int) ([]Notice, error) {
+	key := q.key("outbox")
+	if dead {
+		key += ":dead"
+	}
+	ids, err := q.client.ZRange(ctx, key, 0, int64(limit)-1).Result()
+	if err != nil {
+		return nil, q.explain(err)
+	}
+	var notices []Notice
+	for chunk := range slices.Chunk(ids, 500) {
+		hashes, err := q.hashes(ctx, "notice", chunk)
+		if err != nil {
+			return nil, err
+		}
+		for i, hash := range hashes {
+			notices = append(notices, decodeNotice(chunk[i], hash))
+		}
+	}
+	slices.SortStableFunc(notices, func(a, b Notice) int { return a.Created.Compare(b.Created) })
+	return notices, nil
+}
+
+// Revive gives notices, dead or in backoff, another try now. It returns how many it changed.
+func (q *Queue) Revive(ctx context.Context, ids ...string) (int, error) {
+	return q.revive(ctx, ids, false)
+}
+
+// Drop deletes dead notices, and returns how many.
+func (q *Queue) Drop(ctx context.Context, ids ...string) (int, error) {
+	return q.revive(ctx, ids, true)
+}
+
+func (q *Queue) revive(ctx context.Context, ids []string, drop bool) (changed int, err error) {
+	for chunk := range slices.Chunk(ids, entriesPerScript) {
+		n, err := q.runNumber(ctx, reviveScript, args{"ids": chunk, "drop": drop})
+		if changed += n; err != nil {
+			return changed, err
+		}
+	}
+	return changed, nil
+}
