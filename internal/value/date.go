@@ -45,7 +45,7 @@ func readDate(typed string, loc Locale) (string, refusal) {
 		return "", cause
 	}
 	if actual := weekdayNames(day); weekday != "" && !strings.Contains(actual, weekday) {
-		return "", because("has the wrong day of the week: %s is a %s. Please check the date.",
+		return "", because("has the wrong day of the week: %[1]s is a %[2]s. Please check the date.",
 			"は曜日が合いません（%[1]s は%[3]s曜日です）。日付をご確認ください。", day.Format(time.DateOnly), day.Weekday(), actual[3:])
 	}
 	return day.Format(time.DateOnly), nil
