@@ -160,7 +160,7 @@ func (e *editor) row(start tag, row int, cells []cell) {
 
 // cell writes an inline string, which no spreadsheet takes for a formula.
 func (e *editor) cell(in tag, row int, c cell, style string) {
-	text := escape(strings.ReplaceAll(c.text, "_x", "_x005F_x"))
+	text := escape(protect(c.text))
 	t := in.sibling("c").with("r", cellName(c.column, row), "s", style, "t", "inlineStr")
 	e.write(t.around(in.sibling("is").around(in.sibling("t").around(text))))
 }
