@@ -1,0 +1,136 @@
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"reflect"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+)
+
+// decode reads one TOML file into target, and returns its problems. They never quote the file, which may hold secrets.
+func decode(path string, target any) []string {
+	data, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return []string{path + ": there is no such file: run `mailrun init`, or name the settings with --config or $MAILRUN_CONFIG"}
+	}
+	if err == nil { // Windows editors write a byte-order mark
+		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	}
+	if err == nil {
+		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(target)
+	}
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		return unknownKeys(path, unknown, target)
+	}
+	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
+		row, column := wrong.Position()
+		return []string{fmt.Sprintf("%s:%d: %s%s", path, row, keyAt(data, row, column), plainly(wrong))}
+	}
+	if err != nil {
+		return []string{path + ": " + err.Error()}
+	}
+	return nil
+}
+
+func unknownKeys(path string, unknown *toml.StrictMissingError, target any) (problems []string) {
+	for _, e := range unknown.Errors {
+		row, _ := e.Position()
+		key := e.Key()
+		problems = append(problems, fmt.Sprintf("%s:%d: %s: unknown key: %s", path, row, strings.Join(key, "."), suggest(key, target)))
+	}
+	return problems
+}
+
+// keyAt returns "key: " for the last key on a line before a column.
+func keyAt(data []byte, row, column int) string {
+	lines := strings.Split(string(data), "\n")
+	line := lines[min(row, len(lines))-1]
+	keys := regexp.MustCompile(`(?:^|[{,])\s*([\w.-]+)\s*=`).FindAllStringSubmatch(line[:min(column, len(line))], -1)
+	for row--; len(keys) == 0 && row > 0 && !strings.ContainsAny(line, "=["); row-- { // an array that began above
+		line = lines[row-1]
+		keys = regexp.MustCompile(`^\s*([\w.-]+)\s*=\s*\[\s*$`).FindAllStringSubmatch(line, -1)
+	}
+	if len(keys) == 0 {
+		return ""
+	}
+	return keys[len(keys)-1][1] + ": "
+}
+
+// plainly words a mismatch of types without Go's names for them.
+func plainly(err error) string {
+	text := strings.TrimPrefix(err.Error(), "toml: ")
+	if !strings.HasPrefix(text, "cannot decode") && !strings.HasPrefix(text, "cannot store") {
+		return text
+	}
+	switch wanted := text[strings.LastIndex(text, " ")+1:]; {
+	case wanted == "string":
+		return "write the value in double quotes"
+	case wanted == "[]string" || strings.HasSuffix(wanted, "Addresses"):
+		return `write a list of quoted values, such as ["a", "b"]`
+	case wanted == "bool":
+		return "write true or false, without quotes"
+	case wanted == "int":
+		return "write a whole number, without quotes"
+	}
+	return "this kind of value does not belong here: see docs/settings.md (" + text + ")"
+}
+
+// suggest names the key that was probably meant.
+func suggest(key []string, target any) string {
+	typed := key[len(key)-1]
+	if typed == "password" {
+		return "keep it out of this file, with password_env or password_file"
+	}
+	known := keysOf(reflect.TypeOf(target))
+	if slices.Contains(known, typed) {
+		return "it belongs in another table; a key goes with the last [table] line above it"
+	}
+	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a, typed) - distance(b, typed) })
+	if distance(nearest, typed) <= 2 {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	return "remove it; docs/settings.md lists the keys"
+}
+
+func keysOf(t reflect.Type) (keys []string) {
+	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return nil
+	}
+	for _, field := range reflect.VisibleFields(t) {
+		if name := field.Tag.Get("toml"); name != "" && name != "-" {
+			keys = append(append(keys, name), keysOf(field.Type)...)
+		}
+	}
+	return keys
+}
+
+// distance counts the edits that turn a into b.
+func distance(a, b string) int {
+	row := make([]int, len(b)+1)
+	for j := range row {
+		row[j] = j
+	}
+	for i := range len(a) {
+		diagonal := row[0]
+		row[0]++
+		for j := range len(b) {
+			if a[i] != b[j] {
+				diagonal++
+			}
+			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
+		}
+	}
+	return row[len(b)]
+}

@@ -1,0 +1,211 @@
+package settings
+
+import (
+	"cmp"
+	"fmt"
+	"net/mail"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	_ "time/tzdata" // Windows and small containers have no zone files
+
+	"golang.org/x/text/encoding"
+
+	"github.com/mailrun/mailrun/internal/charset"
+	"github.com/mailrun/mailrun/internal/hours"
+	"github.com/mailrun/mailrun/internal/intent"
+	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/value"
+)
+
+// Load reads the file at path, else at $MAILRUN_CONFIG, else ./mailrun.toml. Its error is an *Error.
+func Load(path string) (*Settings, error) {
+	path, err := filepath.Abs(cmp.Or(path, os.Getenv("MAILRUN_CONFIG"), "mailrun.toml"))
+	if err != nil {
+		return nil, &Error{[]string{err.Error()}}
+	}
+	s := &Settings{Path: path, Dir: filepath.Dir(path)}
+	problems := decode(path, s)
+	if len(problems) == 0 {
+		s.fillDefaults()
+		s.prepare(checker{path + ": ", &problems})
+	}
+	if len(problems) > 0 {
+		return nil, &Error{problems}
+	}
+	return s, nil
+}
+
+// checker gathers problems under a prefix that says where they are.
+type checker struct {
+	where    string
+	problems *[]string
+}
+
+func (c checker) in(format string, args ...any) checker {
+	return checker{c.where + fmt.Sprintf(format, args...), c.problems}
+}
+
+// add notes each line of err, if there is one.
+func (c checker) add(err error) {
+	if err != nil {
+		for line := range strings.SplitSeq(err.Error(), "\n") {
+			*c.problems = append(*c.problems, c.where+line)
+		}
+	}
+}
+
+func (c checker) need(holds bool, key, format string, args ...any) {
+	if !holds {
+		c.in("%s: ", key).add(fmt.Errorf(format, args...))
+	}
+}
+
+func (c checker) positive(key string, d Duration) {
+	c.need(d.Duration > 0, key, "must be more than zero")
+}
+
+func (c checker) encoding(label string) encoding.Encoding {
+	enc, known := charset.Lookup(label)
+	c.need(known, "charset", `%q is not known: write one such as "utf-8", "shift_jis" or "windows-1252"`, label)
+	return enc
+}
+
+func (s *Settings) fillDefaults() {
+	s.Language = cmp.Or(s.Language, "en")
+	s.Lease.orElse(30 * time.Second)
+	s.Retention.orElse(2160 * time.Hour)
+	s.Redis.Namespace = cmp.Or(s.Redis.Namespace, "mailrun")
+
+	imap := &s.IMAP
+	imap.Port, imap.TLS, imap.Charset = cmp.Or(imap.Port, 993), cmp.Or(imap.TLS, login.ImplicitTLS), cmp.Or(imap.Charset, "utf-8")
+	imap.Inbox, imap.Archive, imap.Rejected = cmp.Or(imap.Inbox, "INBOX"), cmp.Or(imap.Archive, "Archive"), cmp.Or(imap.Rejected, "Rejected")
+	imap.MaxAge.orElse(168 * time.Hour)
+	imap.Poll.orElse(time.Minute)
+
+	smtp := &s.SMTP
+	smtp.Port, smtp.TLS, smtp.Connections = cmp.Or(smtp.Port, 587), cmp.Or(smtp.TLS, login.StartTLS), cmp.Or(smtp.Connections, 3)
+	smtp.RetryDelay.orElse(time.Minute)
+
+	l := &s.Limits
+	l.MailMB, l.Rows, l.OutputMB, l.AttachMB = cmp.Or(l.MailMB, 50), cmp.Or(l.Rows, 100000), cmp.Or(l.OutputMB, 200), cmp.Or(l.AttachMB, 18)
+	s.Alerts.StageAfter.orElse(10 * time.Minute)
+	s.Alerts.BacklogAfter.orElse(time.Hour)
+}
+
+func (s *Settings) prepare(c checker) {
+	s.prepareTop(c)
+	s.prepareServers(c)
+	s.prepareSenders(c.in("senders."))
+	s.prepareProcesses(c)
+	c.in("recipients.allow: ").add(s.Recipients.Allow.tidy(false))
+	if s.Recipients.Allow == nil {
+		s.Recipients.Allow = slices.Concat(s.Senders.Allow, s.Admins, s.Approvers())
+	}
+}
+
+func (s *Settings) prepareTop(c checker) {
+	var err error
+	s.Robot, err = mail.ParseAddress(s.Address)
+	c.need(err == nil, "address", `give the robot's own address, as in "Robot <robot@example.com>"`)
+	c.need(len(s.Admins) > 0, "admins", `list who gets alerts, as in ["ops@example.com"]`)
+	c.in("admins: ").add(Addresses(s.Admins).tidy(true))
+	c.need(s.Language == "en" || s.Language == "ja", "language", `write "en" or "ja"`)
+	if s.Zone, err = time.LoadLocation(cmp.Or(s.Timezone, "Local")); err != nil {
+		c.need(false, "timezone", `%q is not known: write a name such as "Asia/Tokyo" or "UTC"`, s.Timezone)
+		s.Zone = time.UTC
+	}
+	s.Calendar, err = hours.Parse(s.Hours, s.Holidays, s.Zone)
+	c.add(err)
+	_, err = value.ParseLocale(s.Locale)
+	c.in("locale: ").add(err)
+	c.need(s.Lease.Duration >= 100*time.Millisecond, "lease", `must be "100ms" or more`)
+	c.need(s.AlertCommand == nil || isCommand(s.AlertCommand), "alert_command", commandFix)
+	c.positive("retention", s.Retention)
+	c.positive("alerts.stage_after", s.Alerts.StageAfter)
+	c.positive("alerts.backlog_after", s.Alerts.BacklogAfter)
+	s.Templates = s.absolute(s.Templates)
+}
+
+func (s *Settings) prepareServers(c checker) {
+	r := &s.Redis
+	r.PasswordFile = s.absolute(r.PasswordFile)
+	c.need(r.PasswordEnv == "" || r.PasswordFile == "", "redis.password_env", "give it or password_file, not both")
+	c.need(!strings.ContainsAny(r.Namespace, "{} \t\r\n"), "redis.namespace", "leave out braces and spaces")
+	c.need(r.WaitReplicas >= 0, "redis.wait_replicas", "write 0 or more")
+
+	s.prepareAccount(c.in("imap."), &s.IMAP.Account)
+	s.prepareAccount(c.in("smtp."), &s.SMTP.Account)
+	imap, c := &s.IMAP, c.in("imap.")
+	c.need(imap.Host == "" || imap.Username != "", "username", "is missing: give the mailbox's login")
+	c.need(!strings.EqualFold(imap.Archive, imap.Inbox), "archive", "must be another folder than the inbox")
+	c.need(!strings.EqualFold(imap.Rejected, imap.Inbox), "rejected", "must be another folder than the inbox")
+	c.positive("max_age", imap.MaxAge)
+	c.positive("poll", imap.Poll)
+	imap.Encoding = c.encoding(imap.Charset)
+}
+
+// prepareAccount passes over an absent table: a worker's machine needs neither.
+func (s *Settings) prepareAccount(c checker, account *login.Account) {
+	if account.Host == "" {
+		return
+	}
+	if account.OAuth == nil && account.Username != "" && account.PasswordEnv == "" && account.PasswordFile == "" {
+		account.OAuth = s.OAuth
+	}
+	c.add(account.Prepare(s.Dir))
+}
+
+func (s *Settings) prepareSenders(c checker) {
+	c.need(len(s.Senders.Allow) > 0, "allow", `list who may start work, as in ["*@example.com"]`)
+	c.in("allow: ").add(s.Senders.Allow.tidy(false))
+	c.need(slices.Contains([]string{"dmarc", "microsoft365", "dkim", "none"}, s.Senders.Verify),
+		"verify", `write "dmarc", "microsoft365", "dkim" or "none"`)
+	c.need(s.Senders.Verify != "dmarc" || s.Senders.AuthservID != "",
+		"authserv_id", `"dmarc" needs it: give the first word of your mail server's Authentication-Results header`)
+}
+
+func (s *Settings) prepareProcesses(c checker) {
+	for _, p := range s.Processes {
+		p.prepare(c, s)
+	}
+	for _, pattern := range s.Include {
+		paths, err := filepath.Glob(s.absolute(pattern))
+		c.in("include: %q: ", pattern).add(err)
+		c.need(len(paths) > 0 || strings.ContainsAny(pattern, "*?["), "include", "there is no file %q", pattern)
+		for _, path := range paths {
+			s.include(path, c.problems)
+		}
+	}
+	routes := make([]intent.Route, len(s.Processes))
+	for i, p := range s.Processes {
+		c.need(s.Process(p.Name) == p, "process.name", "two processes are called %q: rename one", p.Name)
+		routes[i] = intent.Route{Process: p.Name, Phrases: p.Subjects, Pattern: p.pattern}
+	}
+	var err error
+	s.Router, err = intent.NewRouter(routes)
+	c.add(err)
+}
+
+func (s *Settings) include(path string, problems *[]string) {
+	var file struct {
+		Processes []*Process `toml:"process"`
+	}
+	if wrong := decode(path, &file); len(wrong) > 0 {
+		*problems = append(*problems, wrong...)
+		return
+	}
+	for _, p := range file.Processes {
+		p.prepare(checker{path + ": ", problems}, s)
+	}
+	s.Processes = append(s.Processes, file.Processes...)
+}
+
+func (s *Settings) absolute(path string) string {
+	if path == "" || filepath.IsAbs(path) {
+		return path
+	}
+	return filepath.Join(s.Dir, path)
+}

@@ -1,0 +1,189 @@
+// Package settings reads mailrun.toml. Loading reads no secret and reaches no server.
+package settings
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/mail"
+	"slices"
+	"strings"
+	"time"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/mailrun/mailrun/internal/hours"
+	"github.com/mailrun/mailrun/internal/intent"
+	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/queue"
+)
+
+// Settings are the file's values, with defaults filled in. docs/settings.md describes each.
+type Settings struct {
+	Address      string       `toml:"address"`
+	Admins       []string     `toml:"admins"`
+	Language     string       `toml:"language"`
+	Timezone     string       `toml:"timezone"`
+	Slots        Count        `toml:"slots"`
+	HostSlots    Count        `toml:"host_slots"`
+	Lease        Duration     `toml:"lease"`
+	Retention    Duration     `toml:"retention"`
+	Include      []string     `toml:"include"`
+	Templates    string       `toml:"templates"`
+	AlertCommand []string     `toml:"alert_command"`
+	Hours        string       `toml:"hours"`
+	Holidays     []string     `toml:"holidays"`
+	Locale       string       `toml:"locale"`
+	Redis        Redis        `toml:"redis"`
+	IMAP         IMAP         `toml:"imap"`
+	SMTP         SMTP         `toml:"smtp"`
+	OAuth        *login.OAuth `toml:"oauth"`
+	Senders      Senders      `toml:"senders"`
+	Recipients   Recipients   `toml:"recipients"`
+	Limits       Limits       `toml:"limits"`
+	Alerts       Alerts       `toml:"alerts"`
+	Processes    []*Process   `toml:"process"`
+
+	Path     string         `toml:"-"` // absolute
+	Dir      string         `toml:"-"`
+	Robot    *mail.Address  `toml:"-"`
+	Zone     *time.Location `toml:"-"`
+	Calendar hours.Calendar `toml:"-"`
+	Router   *intent.Router `toml:"-"`
+}
+
+// Redis is the [redis] table.
+type Redis struct {
+	URL          string `toml:"url"`
+	Namespace    string `toml:"namespace"`
+	PasswordEnv  string `toml:"password_env"`
+	PasswordFile string `toml:"password_file"`
+	WaitReplicas int    `toml:"wait_replicas"`
+}
+
+// IMAP is the [imap] table.
+type IMAP struct {
+	login.Account
+	Inbox    string    `toml:"inbox"`
+	Archive  string    `toml:"archive"`
+	Rejected string    `toml:"rejected"`
+	MaxAge   Duration  `toml:"max_age"`
+	Since    time.Time `toml:"since"`
+	Charset  string    `toml:"charset"`
+	Poll     Duration  `toml:"poll"`
+
+	Encoding encoding.Encoding `toml:"-"`
+}
+
+// SMTP is the [smtp] table.
+type SMTP struct {
+	login.Account
+	Connections Count    `toml:"connections"`
+	PerMinute   Count    `toml:"per_minute"`
+	RetryDelay  Duration `toml:"retry_delay"`
+}
+
+// Senders is the [senders] table.
+type Senders struct {
+	Allow      Addresses `toml:"allow"`
+	Verify     string    `toml:"verify"`
+	AuthservID string    `toml:"authserv_id"`
+}
+
+// Recipients is the [recipients] table.
+type Recipients struct {
+	Allow Addresses `toml:"allow"`
+}
+
+// Limits is the [limits] table.
+type Limits struct {
+	MailMB   Count `toml:"mail_mb"`
+	Rows     Count `toml:"rows"`
+	OutputMB Count `toml:"output_mb"`
+	AttachMB Count `toml:"attach_mb"`
+}
+
+// Alerts is the [alerts] table.
+type Alerts struct {
+	StageAfter   Duration `toml:"stage_after"`
+	BacklogAfter Duration `toml:"backlog_after"`
+}
+
+// Error lists what is wrong with the settings. Each problem names the file, the key and the fix.
+type Error struct{ Problems []string }
+
+func (e *Error) Error() string { return strings.Join(e.Problems, "\n") }
+
+// Wrong reports whether err means that settings or secrets need fixing, which no retry will do.
+func Wrong(err error) bool {
+	_, wrong := errors.AsType[*Error](err)
+	return wrong || errors.Is(err, login.ErrSettings) || errors.Is(err, queue.ErrURL)
+}
+
+// Problem returns an Error about one key.
+func (s *Settings) Problem(key, format string, args ...any) error {
+	return &Error{[]string{s.Path + ": " + key + ": " + fmt.Sprintf(format, args...)}}
+}
+
+// Need refuses settings without a server that a stage cannot do without. table is "imap" or "smtp".
+func (s *Settings) Need(table string, account *login.Account) error {
+	if account.Host == "" {
+		return s.Problem(table+".host", "is missing: give the server's name under [%s]", table)
+	}
+	return nil
+}
+
+// Process returns the process called name, or nil.
+func (s *Settings) Process(name string) *Process {
+	if i := slices.IndexFunc(s.Processes, func(p *Process) bool { return p.Name == name }); i >= 0 {
+		return s.Processes[i]
+	}
+	return nil
+}
+
+// Names lists the processes.
+func (s *Settings) Names() []string {
+	names := make([]string, len(s.Processes))
+	for i, p := range s.Processes {
+		names[i] = p.Name
+	}
+	return names
+}
+
+// Approvers lists everyone named in an approval step.
+func (s *Settings) Approvers() []string {
+	var approvers []string
+	for _, p := range s.Processes {
+		for _, step := range p.Steps {
+			approvers = append(approvers, step.Approvers...)
+		}
+	}
+	return approvers
+}
+
+// RedisPassword reads the password that is given beside the URL, if there is one.
+func (s *Settings) RedisPassword() (string, error) {
+	if s.Redis.PasswordEnv == "" && s.Redis.PasswordFile == "" {
+		return "", nil
+	}
+	password, err := login.Secret{Env: s.Redis.PasswordEnv, File: s.Redis.PasswordFile}.Read()
+	if err != nil {
+		return "", fmt.Errorf("%s: redis: %w", s.Path, err)
+	}
+	return password, nil
+}
+
+// Queue connects to Redis.
+func (s *Settings) Queue(ctx context.Context) (*queue.Queue, error) {
+	password, err := s.RedisPassword()
+	if err != nil {
+		return nil, err
+	}
+	q, err := queue.Open(ctx, queue.Options{
+		URL: s.Redis.URL, Password: password, Namespace: s.Redis.Namespace, Lease: s.Lease.Duration, WaitReplicas: s.Redis.WaitReplicas,
+	})
+	if errors.Is(err, queue.ErrURL) {
+		err = fmt.Errorf("%s: %w", s.Path, err)
+	}
+	return q, err
+}
