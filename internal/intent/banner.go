@@ -35,17 +35,18 @@ const (
 
 var (
 	bannerStart = lazy(`^` + bannerLabel + `+$|^` + bannerLabel + `*(?:` +
-		`(?:this|the following) (?:e-?mail|mail|message|sender) (?:(?:is|was|has|been|came|come|comes|originated|originates|sent|received|from|an?|someone|sender|source|address) )+` + outside +
+		`(?:the sender of )?(?:this|the following) (?:e-?mail|mail|message|sender) (?:(?:is|was|has|been|came|come|comes|originated|originates|sent|received|from|an?|someone|sender|source|address) )+` + outside +
 		`|this is an external (?:e-?mail|mail|message)|(?:e-?mail|mail|message|sent) from (?:an )?` + outside +
 		`|external (?:e-?mail|sender)[-:,. ]+(?:please )?(?:use|exercise|be|do not|think)\b` +
 		`|(?:you|some people who received this message) don['’]t often get e-?mail from|zjqcmqryfpfptbanner` +
 		`|(?:この|本)(?:電子)?(?:メール|メッセージ)は.{0,12}(?:` + outsideJa + `|組織の外).{0,16}(?:送信|送ら|届|発信|受信|配信|メール|です)` +
 		`|(?:これは)?` + outsideJa + `.{0,10}から.{0,10}メール(?:です|。|$)` +
-		`|.*からのメールを受け取る頻度は高くありません)`)
+		`|これは` + outsideJa + `メールです|.*からのメールを受け取る頻度は高くありません)` +
+		`|^` + bannerLabel + `+(?:.*(?:e-?mail|message|sender).*` + outside + `|(?:do not|don['’]t) click|(?:リンク|添付).*(?:注意|開かない))`)
 
 	bannerAdvice = lazy(`^` + bannerLabel + `*(?:please )?(?:` +
 		`(?:do not|don['’]t|never|avoid|only) (?:click|open|reply|respond|follow|provide|share|enter|give)` +
-		`|(?:use|exercise|take|be|proceed with) (?:extra |extreme )?(?:caution|care|careful|cautious|vigilant|wary)|think before|learn why this is` +
+		`|(?:use|exercise|take|be|proceed with) (?:extra |extreme )?(?:caution|care|careful|cautious|vigilant|wary)|think before|learn why this is|(?:allow|block) sender` +
 		`|(?:report|forward|if|verify|check|make sure|unless|when|beware).*(?:suspicious|phish|the sender|sender['’]s|help ?desk|in doubt)` +
 		`|https?://\S+$)` +
 		`|(?:リンク|url|添付|送信者|送信元|差出人|不審|心当たり|フィッシング).*(?:注意|開かない|クリックしない|開封しない|控え|削除|報告|場合を除き|限り)` +

@@ -7,12 +7,13 @@ import (
 
 // pastOpening drops the addressee, greetings and self-introduction.
 func pastOpening(text string) string {
-	rest := text
+	rest, hailing := text, false
 	for rest != "" && len(text)-len(rest) < courtesyRoom {
 		c, after := nextClause(rest)
-		if !c.opens() {
+		if named := hailing && isName(c.typed); !named && !c.opens() {
 			break
 		}
+		hailing = hello().MatchString(c.folded+" ") && strings.HasSuffix(rest[:len(rest)-len(after)], ",") && !c.hails // "Hello, Aiko"
 		rest = after
 	}
 	return rest
@@ -42,14 +43,14 @@ func onlyThanks(text string) bool {
 	if len(text) > courtesyRoom {
 		return false
 	}
-	thanked := false
+	thanked, body := false, pastOpening(text)
 	for text != "" {
 		var c clause
 		c, text = nextClause(text)
 		switch {
 		case c.thanks() || acknowledgement().MatchString(c.folded):
 			thanked = true
-		case c.opens() || c.closes() || thanked && isName(c.typed):
+		case len(text) >= len(body) || c.opens() || c.closes() || thanked && isName(c.typed):
 		default:
 			return false
 		}
@@ -93,7 +94,7 @@ const (
 	// unit ends the name of a company or a part of one.
 	unit = `(?:[部課室係局]|会社|\(株\)|支[店社]|本[店社]|営業所|工場|チーム|グループ|センター|担当|経理|総務|人事|営業|財務|法務|購買|情シス)`
 	// surname has one of the kanji that most Japanese surnames have, which tells 佐藤です from 高額です.
-	surname = `\p{Han}{0,2}[田藤山川木井野村本原林橋島嶋崎沢澤谷松森池岡宮石浦辺邊部水口瀬尾西東北南久堀坂塚内上吉佐河菅関馬子永江]\p{Han}{0,2}(?: ?\p{Han}{1,3})?`
+	surname = `\p{Han}{0,2}[田藤山川木井野村本原林橋島嶋崎沢澤谷松森池岡宮石浦辺邊部水口瀬尾西東北南久堀坂塚内上吉佐河菅関馬子永江宅柳杉竹畑岩浜濱丸戸沼倉城塩須平根見]\p{Han}{0,2}(?: ?\p{Han}{1,3})?`
 	humbly  = `(?:(?:いた|致)?します|申し上げます)`
 )
 

@@ -58,10 +58,10 @@ func remarksOf(text string) string {
 // The more often a word turns up in ordinary subjects, the more alone it must stand to count:
 // "expense report - cancelled" calls it off, but "expense report - cancelled flight" is a request.
 var (
-	lookalikes = []string{"spam?", "キャンセル料", "キャンセル代", "キャンセル手数料", "取消料", "取消手数料", "不要品", "不要物", "返信不要"}
+	lookalikes = []string{"spam?", "no.", "キャンセル料", "キャンセル代", "キャンセル手数料", "取消料", "取消手数料", "不要品", "不要物", "返信不要"}
 
 	doubtsAnywhere = []string{
-		"?", "¿", "❓", "❔", "について", "質問", "問い合わせ", "問合せ", "問合わせ", "ご相談", "の相談", "教えて", "ご教示",
+		"?", "¿", "[re]", "❓", "❔", "について", "質問", "問い合わせ", "問合せ", "問合わせ", "ご相談", "の相談", "教えて", "ご教示",
 		"ですか", "ますか", "でしょうか", "やり方", "仕方", "書き方", "使い方", "お知らせ",
 		"取消", "取り消", "取りけ", "とりけし", "キャンセル", "取下", "取り下げ", "取りやめ", "取り止め", "撤回", "中止", "不要",
 		"しないで", "しません", "できません", "できない", "やめて", "止めて", "誤送信", "無視して", "破棄して", "自動返信", "自動応答",
@@ -75,6 +75,6 @@ var (
 	doubtsAtEnd = []string{"cancelled", "canceled", "cancellation", "withdrawn", "inquiry", "enquiry", "相談", "保留", "停止"}
 	doubtsAlone = []string{
 		"no", "not", "stop", "hold", "wait", "ignore", "abort", "void", "undo", "recall", "status", "help", "query", "failed",
-		"re", "reply", "返信", "状況", "進捗", "ヘルプ", "方法", "手順", "なし", "無し", "エラー",
+		"reply", "返信", "状況", "進捗", "ヘルプ", "方法", "手順", "なし", "無し", "エラー",
 	}
 )

@@ -39,6 +39,8 @@ func Reply(text string) (word Word, reason string) {
 		return Thanks, ""
 	case word == Reject || withoutClosing(after) != "" || contradicts(below, word) || setsCondition(below):
 		return None, ""
+	case word == Approve && asksAnother().MatchString(fold.String(line[:min(len(line), courtesyRoom)])):
+		return None, ""
 	}
 	return word, ""
 }
@@ -51,15 +53,17 @@ const (
 	thisCase = `(?:(?:本件|この件|こちら|(?:この|本)?(?:申請|依頼))[をは]? ?)?`
 )
 
-// "Please approve" and 承認してください are missing on purpose: they ask somebody else to decide.
+// "Please approve", "approve, please" and 承認してください ask somebody else to decide.
+var asksAnother = lazy(`approve[^.!]*please|承認、? ?(?:よろしく|宜しく|お願い)`)
+
 var words = lazy(`^` + thisCase + `(?:` +
 	`(?P<approve>(?:i )?(?:hereby )?approved?` + thisOne + `|承認(?:済み?)?` + doing + `?)` +
 	`|(?P<reject>(?:i |please )?reject(?:ed)?` + thisOne +
 	`|(?:却下|差し?戻し?)(?:` + doing + `|` + asking + `)?|差し?戻(?:します|しました|させて(?:いただ|頂)きます))` +
 	`|(?P<cancel>(?:please |kindly )?cancel(?:l?ed)?` + thisOne +
 	`|(?:キャンセル|取り?消し?)(?:` + doing + `|` + asking + `)?|取り?消(?:します|して(?:ください|下さい)|させて(?:いただ|頂)きます))` +
-	`|(?P<status>(?:please )?status|(?:状況|ステータス)(?:を?確認)?(?:` + asking + `|` + showMe + `)?)` +
-	`|(?P<help>(?:please )?help|ヘルプ` + asking + `?)` +
+	`|(?P<status>(?:please )?status\??|(?:状況|ステータス)(?:を?確認)?(?:` + asking + `|` + showMe + `)?)` +
+	`|(?P<help>(?:please )?help\??|ヘルプ` + asking + `?)` +
 	`)(?: please| thanks| thank you)?$`)
 
 func wordOf(folded string) Word {

@@ -36,7 +36,7 @@ type guard struct {
 func startGuard(folder string) (*guard, error) {
 	g := &guard{}
 	stdin, life, err1 := os.Pipe()
-	defer stdin.Close()
+	defer closeAll(stdin)
 	slotOut, slotIn, err2 := os.Pipe()
 	g.life, g.slotIn, g.slotOut = life, slotIn, slotOut
 	err := errors.Join(err1, err2)
