@@ -1,7 +1,9 @@
 package mailread
 
 import (
+	"slices"
 	"strings"
+	"unicode"
 )
 
 // introduction returns how many lines at the start of lines introduce history: a separator, or an attribution
@@ -32,7 +34,13 @@ func introduction(lines []line) (size int, certain bool) {
 		}
 		text += " " + next
 	}
-	return size, hasClock(text) && (saysWrote(text) || hasAddress(text)) || saysWrote(text) && hasAddress(text)
+	return size, count(hasClock(text) && hasYear(text), saysWrote(text), hasAddress(text)) >= 2
+}
+
+func hasYear(text string) bool {
+	numbers := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsDigit(r) })
+	isYear := func(number string) bool { return len(number) == 4 && strings.HasPrefix(number, "20") }
+	return slices.ContainsFunc(numbers, isYear) || strings.Count(text, "/") == 2 // 12/25/26
 }
 
 // isSeparator recognises "-----Original Message-----" and its kin. Dashes alone are the sender's own divider.
@@ -58,7 +66,7 @@ func isSeparator(text string) bool {
 // startsWithDate recognises how attributions begin: "On Fri, 25 Dec 2026", "2026年12月25日", "(2026/12/25".
 func startsWithDate(text string) bool {
 	if hasAnyPrefix(text, "On ", "At ", "Am ", "Le ", "El ", "Op ", "Il ", "Em ") {
-		return hasClock(text) || strings.Contains(text, " 20") || strings.Count(text, "/") == 2
+		return hasClock(text) || hasYear(text)
 	}
 	text = strings.TrimPrefix(text, "(")
 	return len(text) > 4 && strings.HasPrefix(text, "20") && isDigit(text[2]) && isDigit(text[3]) &&
@@ -88,7 +96,7 @@ func startsHeaderBlock(lines, above []line) bool {
 	if name != "from" {
 		return false
 	}
-	marks := count(strings.Contains(sender, "@"), hasAddress(sender)) + 2*count(endsWithOutlookRule(above))
+	marks := max(2*count(hasAddress(sender), endsWithOutlookRule(above)), count(strings.Contains(sender, "@")))
 	seen := map[string]bool{}
 	for _, l := range lines[1:min(len(lines), longestBlock)] {
 		name, value := headerField(l)

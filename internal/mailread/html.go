@@ -15,6 +15,7 @@ type page struct {
 	lines         []line
 	current       strings.Builder // the line being written
 	spaceDue      bool
+	signed        bool      // all of the current line is inside a signature
 	open          []element // open[0] stands for the document
 	hiddenClasses map[string]bool
 	inHistory     bool // the rest of the page is an earlier mail
@@ -56,7 +57,7 @@ func htmlLines(source string) ([]line, error) {
 		case html.EndTagToken:
 			p.end(token.Data)
 		}
-		if len(p.open) > maxHTMLNesting {
+		if len(p.open)-1 > maxHTMLNesting {
 			return nil, htmlTooDeep()
 		}
 		if len(p.lines) > maxLines {
@@ -65,6 +66,7 @@ func htmlLines(source string) ([]line, error) {
 	}
 	p.closeFrom(1)
 	p.endLine()
+	rescueFromSignature(p.lines)
 	if slices.ContainsFunc(p.lines, func(l line) bool { return !charset.Clean(l.words()) }) { // from the likes of &#1;
 		return p.lines, undecodable(theText())
 	}
@@ -129,7 +131,8 @@ func (p *page) end(name string) {
 
 // closeNearest closes the innermost element with one of names, unless one of barriers is nearer.
 func (p *page) closeNearest(names []string, barriers ...string) {
-	for i := len(p.open) - 1; i > 0 && !slices.Contains(barriers, p.open[i].name); i-- {
+	const reach = 50 // bounds the work for each tag
+	for i := len(p.open) - 1; i > max(len(p.open)-reach, 0) && !slices.Contains(barriers, p.open[i].name); i-- {
 		if !slices.Contains(names, p.open[i].name) {
 			continue
 		}
@@ -164,7 +167,7 @@ func (p *page) closeFrom(depth int) {
 func quoteAll(lines []line) {
 	for i := range lines {
 		switch lines[i].kind {
-		case written:
+		case written, signature:
 			lines[i].kind = quoted
 		case picture:
 			lines[i].kind = foreignPicture

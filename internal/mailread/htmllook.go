@@ -10,15 +10,17 @@ import (
 
 // look is what an element passes on to all that is inside it.
 type look struct {
-	hidden       bool // not shown, struck out, or a signature
+	hidden       bool // not shown, or struck out
 	tiny         bool // font-size: 0, which an element inside may undo
 	quoted       bool
+	signature    bool
 	preformatted bool
 }
 
 func (p *page) lookOf(tag html.Token) look {
 	l, css := p.top().look, parseStyle(attribute(tag, "style"))
-	l.hidden = l.hidden || isHidden(tag, css) || isSignature(tag) || p.hasHiddenClass(tag) && css["display"] == ""
+	l.hidden = l.hidden || isHidden(tag, css) || p.hasHiddenClass(tag) && css["display"] == ""
+	l.signature = l.signature || isSignature(tag)
 	l.quoted = l.quoted || isQuotation(tag, css)
 	l.preformatted = l.preformatted || tag.Data == "pre" || strings.HasPrefix(css["white-space"], "pre")
 	if size := css["font-size"]; size != "" {

@@ -22,6 +22,7 @@ func (p *page) write(text string) {
 		case strings.ContainsRune(" \t\n\r\f\u00a0", r):
 			p.spaceDue = p.current.Len() > 0
 		default:
+			p.signed = e.signature && (p.signed || p.current.Len() == 0)
 			if p.spaceDue {
 				p.current.WriteByte(' ')
 			}
@@ -41,10 +42,12 @@ func (p *page) breakLine() {
 	l := newLine(p.current.String())
 	if p.top().quoted || p.inHistory {
 		l.kind = quoted
+	} else if p.signed && l.kind == written {
+		l.kind = signature
 	}
 	p.lines = append(p.lines, l)
 	p.current.Reset()
-	p.spaceDue = false
+	p.spaceDue, p.signed = false, false
 }
 
 // addPicture notes an image that travels with the mail (RFC 2392).
@@ -54,7 +57,7 @@ func (p *page) addPicture(source string, l look) {
 		return
 	}
 	shown := line{text: string(appendUnescaped(nil, []byte(id), '%')), kind: picture}
-	if l.hidden || l.quoted || p.inHistory {
+	if l.hidden || l.signature || l.quoted || p.inHistory {
 		shown.kind = foreignPicture
 	}
 	p.lines = append(p.lines, shown)

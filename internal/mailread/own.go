@@ -87,10 +87,11 @@ func isRule(l line) bool {
 		utf8.RuneCountInString(words) >= 5
 }
 
-// lastShown returns the index of the last line that is words or a rule, or -1.
+// lastShown returns the index of the last line that is words or a rule, or -1 if there is none near the end.
 func lastShown(lines []line) int {
-	for i, l := range slices.Backward(lines) {
-		if l.kind == rule || l.hasWords() {
+	const near = 20
+	for i := len(lines) - 1; i >= max(len(lines)-near, 0); i-- {
+		if lines[i].kind == rule || lines[i].hasWords() {
 			return i
 		}
 	}

@@ -1,6 +1,7 @@
 package mailread
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/fold"
@@ -17,6 +18,26 @@ func startsSignature(lines []line) bool {
 	}
 	_, isParameter := parameterName(nextWords(lines[1:]).words())
 	return !isParameter
+}
+
+// rescueFromSignature keeps an HTML signature that has parameters in it when nothing is written outside it.
+// The cursor was in the signature as the sender began to type, which no mail program shows.
+func rescueFromSignature(lines []line) {
+	typedInto := func(l line) bool {
+		if l.kind != signature {
+			return false
+		}
+		name, isParameter := parameterName(fold.String(l.text))
+		return isParameter && !isContactLabel(name)
+	}
+	if !slices.ContainsFunc(lines, typedInto) || join(ownWords(lines)) != "" {
+		return
+	}
+	for i := range lines {
+		if lines[i].kind == signature {
+			lines[i].kind = written
+		}
+	}
 }
 
 // isAppSignature recognises the line that a phone or a mail program adds about itself.

@@ -19,6 +19,7 @@ type kind uint8
 const (
 	written        kind = iota // not marked as anyone else's
 	quoted                     // behind ">", or inside a quotation in HTML
+	signature                  // inside an HTML element that is marked as one
 	rule                       // an HTML <hr>
 	picture                    // an HTML <img>; text is its Content-ID
 	foreignPicture             // one that is hidden, or in a quotation or signature

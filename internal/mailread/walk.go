@@ -107,12 +107,15 @@ func splitMultipart(body []byte, boundary string) (parts [][]byte, complete bool
 	delimiter := []byte("--" + strings.TrimRight(boundary, " "))
 	start := -1
 	for rest := body; len(rest) > 0 && len(parts) <= maxParts; {
-		lineStart := len(body) - len(rest)
-		var line []byte
-		line, rest = cutLine(rest)
-		tail, isDelimiter := bytes.CutPrefix(line, delimiter)
+		at := bytes.Index(rest, delimiter)
+		if at < 0 {
+			break
+		}
+		lineStart := len(body) - len(rest) + at
+		var tail []byte
+		tail, rest = cutLine(rest[at+len(delimiter):])
 		tail, closing := bytes.CutPrefix(tail, []byte("--"))
-		if !isDelimiter || len(bytes.TrimSpace(tail)) > 0 {
+		if lineStart > 0 && body[lineStart-1] != '\n' || len(bytes.TrimSpace(tail)) > 0 {
 			continue
 		}
 		if start >= 0 { // the line end before a boundary belongs to the boundary
@@ -144,49 +147,4 @@ func (r *reader) attachedMail(p part, at place) content {
 		return content{}
 	}
 	return r.walk(r.readPart(skipFilePrefix(raw)), place{depth: at.depth, attached: true})
-}
-
-// leaf sorts a part that holds no others into body text, a file, or neither.
-func (r *reader) leaf(p part, at place) content {
-	mediaType, name := p.mediaType(), r.fileName(p)
-	if problem := sealed(mediaType, strings.ToLower(name), at); problem != nil {
-		r.fail(problem)
-		return content{}
-	}
-	shown := name == "" && !p.isAttachment()
-	switch {
-	case shown && (mediaType == "text/plain" || mediaType == "text/html"):
-		if at.attached {
-			return content{}
-		}
-		return content{text: []part{p}}
-	case shown && at.parent == "multipart/alternative" && strings.HasPrefix(mediaType, "text/"):
-		return content{} // the body once more, for a watch or a calendar
-	case isPackaging(mediaType, strings.ToLower(name), at):
-		return content{}
-	}
-	return content{files: r.readFile(p, name, at)}
-}
-
-// sealed returns the problem with a part that hides the real content inside it.
-func sealed(mediaType, name string, at place) error {
-	switch {
-	case strings.HasSuffix(mediaType, "ms-tnef"), name == "winmail.dat":
-		return winmail()
-	case name == "smime.p7m", strings.HasSuffix(mediaType, "pkcs7-mime") && (at.parent == "" || name == ""):
-		return opaqueSMIME() // any other .p7m is a signed document, attached like any file
-	case strings.HasSuffix(name, ".rpmsg"):
-		return encrypted()
-	case mediaType == "message/partial", mediaType == "message/external-body":
-		return cutOff()
-	}
-	return nil
-}
-
-// isPackaging reports whether a part was added by the mail program: a signature (RFC 1847 2.1), or the
-// resource fork of a Mac file (RFC 1740 4).
-func isPackaging(mediaType, name string, at place) bool {
-	signature := strings.HasSuffix(mediaType, "pkcs7-signature") || mediaType == "application/pgp-signature"
-	return name == "smime.p7s" || signature && (at.parent == "multipart/signed" || name == "") ||
-		mediaType == "application/applefile" && at.parent == "multipart/appledouble"
 }
