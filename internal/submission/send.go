@@ -26,10 +26,11 @@ func (c *Conn) Send(ctx context.Context, from, to string, message []byte) error 
 	if !c.usable {
 		return c.named(net.ErrClosed)
 	}
+	wasDown := c.line.Err() != nil
 	uploaded, err := c.attempt(ctx, from, to, message)
 	// Servers hang up on a connection that has been idle, has carried enough mails or has outlived
 	// its token. That is no outage, and while none of the mail has left, a second try is safe.
-	if err != nil && !uploaded && c.hungUp() && ctx.Err() == nil && KindOf(err) == Unavailable {
+	if err != nil && !uploaded && (wasDown || c.hungUp()) && ctx.Err() == nil && KindOf(err) == Unavailable {
 		if err = c.connect(ctx); err == nil {
 			_, err = c.attempt(ctx, from, to, message)
 		}
