@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"regexp"
 	"strings"
 	"time"
 
@@ -72,8 +73,7 @@ func (o *OAuth) grantToClient(ctx context.Context) (*oauth2.Token, error) {
 	}
 	token, err := request.Token(ctx)
 	if err != nil {
-		o.tokens.newerRefresh = ""
-		return nil, grantError(request.TokenURL, err, secret, refresh)
+		return nil, grantError(request.TokenURL, err, secret, refresh, url.QueryEscape(secret), url.QueryEscape(refresh))
 	}
 	if o.Flow == RefreshToken {
 		o.tokens.newerRefresh = cmp.Or(token.RefreshToken, refresh)
@@ -149,6 +149,7 @@ func grantError(address string, err error, secrets ...string) error {
 	}
 	_ = json.Unmarshal(refusal.Body, &reason) // the status alone must do for any other answer
 	text := hide(refusal.Response.Status+" "+reason.Code+" "+reason.Description, secrets...)
+	text = regexp.MustCompile(`eyJ[\w-]+\.[\w.-]+`).ReplaceAllString(text, "[secret]") // a signed assertion
 	return fmt.Errorf("no OAuth token from %s: %s; check the oauth settings, and that the secret has not expired",
 		address, strings.Join(strings.Fields(text), " "))
 }
