@@ -84,7 +84,7 @@ func (b *Inbox) fetch(ctx context.Context, uids []uint32, part imap.PartSpecifie
 	d.items = &imap.FetchOptions{BodySection: []*imap.FetchItemBodySection{{Specifier: part, Peek: true}}}
 	err := b.do(ctx, func() error {
 		for batch := range slices.Chunk(uids, perCommand) {
-			if err := d.batch(batch); err != nil {
+			if err := d.batch(batch); err != nil || d.stopped != nil {
 				return b.failed("fetching mail", err)
 			}
 		}
@@ -103,11 +103,8 @@ func (b *Inbox) fetch(ctx context.Context, uids []uint32, part imap.PartSpecifie
 // batch asks again, one by one, for what a refused command left out: servers give up at the first
 // mail they cannot read.
 func (d *download) batch(uids []uint32) error {
-	if d.stopped != nil {
-		return nil
-	}
 	err := d.command(uids)
-	if !refused(err) {
+	if !refused(err) || d.stopped != nil {
 		return err
 	}
 	if len(uids) == 1 {
@@ -120,7 +117,7 @@ func (d *download) batch(uids []uint32) error {
 		if d.given[uid] {
 			continue
 		}
-		if err := d.batch(uids[i : i+1]); err != nil {
+		if err := d.batch(uids[i : i+1]); err != nil || d.stopped != nil {
 			return err
 		}
 	}

@@ -35,6 +35,7 @@ func (a *Account) roots() (*x509.CertPool, error) {
 // withTLSFix adds the fix to the usual mistakes in setting up TLS.
 func withTLSFix(err error) error {
 	switch {
+	case err == nil:
 	case errors.As(err, new(x509.UnknownAuthorityError)):
 		return fmt.Errorf("%w; if a private CA signed it, name that CA's certificate in ca_file", err)
 	case errors.As(err, new(x509.HostnameError)):
