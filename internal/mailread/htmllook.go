@@ -34,7 +34,8 @@ func isHidden(tag html.Token, css style) bool {
 	case "style", "script", "title", "template", "xml", "noscript", "iframe", "rt", "rp", "s", "strike", "del":
 		return true
 	}
-	return css.hides() || strings.Contains(css["text-decoration"]+css["text-decoration-line"], "line-through") ||
+	return css.hides() || css["mso-list"] == "ignore" || // Outlook writes a list's bullets out as text
+		strings.Contains(css["text-decoration"]+css["text-decoration-line"], "line-through") ||
 		slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
 }
 

@@ -95,7 +95,7 @@ func joinRow(lines []line, cells []cell) {
 			first.kind = removed
 			continue
 		}
-		if lastIsLong {
+		if lastIsLong || first.row {
 			return
 		}
 		firsts, headings, lastIsLong = append(firsts, first), headings+count(c.heading), more
@@ -114,7 +114,7 @@ func joinRow(lines []line, cells []cell) {
 	for _, l := range firsts[1:] {
 		texts, l.kind = append(texts, l.words()), removed
 	}
-	firsts[0].text = strings.Join(texts, separator)
+	firsts[0].text, firsts[0].row = strings.Join(texts, separator), true
 }
 
 func firstWritten(lines []line) (first *line, more bool) {

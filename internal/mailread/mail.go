@@ -83,6 +83,11 @@ func (r *reader) envelope(raw []byte) (*Mail, part) {
 	var fields [][]byte
 	body, err := splitHeader(skipFilePrefix(raw), func(_, field []byte) { fields = append(fields, field) })
 	r.fail(err)
+	if len(fields) == 0 {
+		r.fail(cutOff())
+	} else if bytes.ContainsRune(bytes.TrimSpace(fields[0]), '\r') && !bytes.ContainsRune(bytes.TrimSpace(raw), '\n') {
+		r.fail(bareCarriageReturns())
+	}
 
 	mail := &Mail{Header: newHeader(fields)}
 	header := &mail.Header

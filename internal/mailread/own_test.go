@@ -119,6 +119,8 @@ var bodies = []struct{ name, body, want string }{
 	{"table", htmlPart("<table><tr><td><p>month</p></td><td><p>4</p></td></tr><tr><th>branch：<td>Osaka<td> <tr><td>a<td>:<td>9:00</table>"), "month: 4\nbranch: Osaka\na: 9:00"},
 	{"wide table", htmlPart("<table><tr><th>month<th>branch<tr><td>a<td>b<td>c</table>"), "month\tbranch\na\tb\tc"},
 	{"layout table", htmlPart("<table><tr><td>a: 1<td>b: 2<tr><td>x<br>y<td><table><tr><td>c<td>3</table></table>"), "a: 1\nb: 2\nx\ny\nc: 3"},
+	{"table in a table", htmlPart("<table><tr><td>Request<td><table><tr><td>c<td>3</table></table>"), "Request\nc: 3"},
+	{"Outlook's bullets", htmlPart("<p><![if !supportLists]><span style='mso-list:Ignore'>·<span>&nbsp;</span></span><![endif]>a: 1</p>"), "a: 1"},
 	{"lists and pre", htmlPart("<ul><li>a: 1<li>b: 2</ul><pre>c: 3\nd: &lt;4&gt;</pre>"), "a: 1\nb: 2\nc: 3\nd: <4>"},
 	{"hidden", htmlPart(`<title>t</title><style><!-- .h, p.i {display:none} @media x {.m {display:none}} --></style><!-- c -->` +
 		`<div style="DISPLAY: none !important"><p>x</div><p hidden>x<p class="a i">x<p class=m>a<span style="font-size:0px">x</span>` +

@@ -18,10 +18,10 @@ func theFileName(name string) phrase.Text {
 
 func undecodable(what phrase.Text) error {
 	return phrase.New(
-		"%s could not be read: its character encoding (charset) is not named, or does not match its bytes. "+
-			"Please set your mail program's encoding to UTF-8 and send it again.",
-		"%sの文字コード（charset）が指定されていないか、内容と一致しないため、読み取れませんでした。"+
-			"お手数ですが、メールソフトの文字コードを UTF-8 に設定のうえ、再送してください。", what)
+		"%s could not be read: its character encoding (charset) is missing or wrong, or it holds control characters. "+
+			"Please set your mail program's encoding to UTF-8, retype anything garbled, and send it again.",
+		"%sの文字コード（charset）が未指定または内容と不一致であるか、制御文字が含まれているため、読み取れませんでした。"+
+			"お手数ですが、メールソフトの文字コードを UTF-8 に設定し、文字化けした箇所を入力し直して再送してください。", what)
 }
 
 func damaged(what phrase.Text) error {
@@ -36,6 +36,12 @@ func damagedHeader() error {
 	return phrase.New(
 		"A header line of the mail is damaged, so the mail could not be read for certain. Please send it again as a new mail.",
 		"メールのヘッダーが破損しているため、正しく読み取れませんでした。お手数ですが、新しいメールとして再送してください。")
+}
+
+func bareCarriageReturns() error {
+	return phrase.New(
+		"The mail's lines end in a carriage return alone, so its header could not be read. Please save or send it again with CRLF line ends.",
+		"メールの改行コードが CR のみのため、ヘッダーを読み取れませんでした。お手数ですが、改行コードを CRLF にして再送してください。")
 }
 
 func cutOff() error {

@@ -45,6 +45,13 @@ func TestUndecodableSubjectKeepsTheRest(t *testing.T) {
 	}
 }
 
+func TestFilesThatAreNoMail(t *testing.T) {
+	for raw, naming := range map[string]string{"": "cut off", "From: aiko@example.com\rSubject: a\r\rb\r": "carriage return"} {
+		_, err := Read([]byte(raw), nil)
+		wantProblem(t, err, naming)
+	}
+}
+
 func TestLimits(t *testing.T) {
 	for _, c := range []struct {
 		naming string

@@ -77,8 +77,12 @@ func isBusinessCard(lines []line, ruledBelow bool) bool {
 	if _, isParameter := parameterName(nextWords(lines).words()); isParameter {
 		return false
 	}
+	const longestLine = 300
 	var phone, company bool
 	for _, l := range lines {
+		if len(l.text) > longestLine {
+			return false
+		}
 		text := fold.String(l.words())
 		name, isParameter := parameterName(text)
 		if isParameter && !isContactLabel(name) || hasAnySuffix(text, "。", "?", "ます", "です", "ください") || strings.Contains(text, "please") {

@@ -12,6 +12,7 @@ import (
 type line struct {
 	text string
 	kind kind
+	row  bool // made from a table row, so a table around it is only layout
 }
 
 type kind uint8
