@@ -111,12 +111,12 @@ func yearLast(a, b, year int, order order) (time.Time, refusal) {
 	dayMonth, notDayMonth := calendar(year, b, a)
 	monthDay, notMonthDay := calendar(year, a, b)
 	switch {
-	case notDayMonth != nil:
+	case a > 12:
+		return dayMonth, notDayMonth
+	case b > 12, a == b, a*b == 0, order == monthFirst:
 		return monthDay, notMonthDay
-	case notMonthDay != nil, a == b, order == dayFirst:
-		return dayMonth, nil
-	case order == monthFirst:
-		return monthDay, nil
+	case order == dayFirst:
+		return dayMonth, notDayMonth
 	}
 	return time.Time{}, because("is ambiguous: it could be %s or %s. Please write the year first, then the month and the day.",
 		"は %s とも %s とも読めます。年、月、日の順でご記入ください。", dayMonth.Format(time.DateOnly), monthDay.Format(time.DateOnly))
@@ -163,7 +163,7 @@ func monthNamed(word string) (month int) {
 		" january januar jänner janvier enero", " february februar février fevrier febrero", " march märz maerz mrz mars marzo",
 		" april avril abril", " may mai mayo", " june juni juin junio", " july juli juillet julio", " august août aout agosto",
 		" september septembre septiembre", " october oktober octobre octubre", " november novembre noviembre",
-		" december dezember décembre decembre diciembre",
+		" december dezember décembre diciembre",
 	} {
 		if !strings.Contains(names, " "+word) {
 			continue

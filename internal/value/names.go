@@ -75,7 +75,7 @@ var numbering = sync.OnceValue(func() *regexp.Regexp {
 func Lines(text string, fields []Field) []Pair {
 	names := Index(fields)
 	var pairs []Pair
-	for line := range strings.Lines(text) {
+	for line := range strings.FieldsFuncSeq(text, endsLine) {
 		name, typed := splitLine(line)
 		if typed == "" {
 			continue
@@ -86,6 +86,8 @@ func Lines(text string, fields []Field) []Pair {
 	}
 	return pairs
 }
+
+func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }
 
 func splitLine(line string) (name, typed string) {
 	if !strings.ContainsAny(line, separators+"】]］") {

@@ -25,12 +25,8 @@ var (
 	amountForm = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^([-+]?) ?` + currency + ` ?([-+]?) ?([\d.,][\d.,' 千万億]*?)([.,]?--?)? ?` + currency + `$`)
 	})
-	yenMark  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(yenMarks) })
-	exponent = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[-+]?[\d.,]+e[-+]?\d+$`) })
-	// Groups of three, or India's twos and a last three.
-	grouping = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^[1-9](?:\d{0,2}(?:_\d{3})+|\d?(?:_\d\d)+_\d{3})$`)
-	})
+	yenMark     = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(yenMarks) })
+	exponent    = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([-+]?\d+)(?:[.,](\d+))?e([-+]?\d\d?)$`) })
 	numberSigns = sync.OnceValue(func() *strings.Replacer {
 		return strings.NewReplacer("−", "-", "‐", "-", "–", "-", "—", "-", "―", "-", "▲", "-", "△", "-", "’", "'", "、", ",")
 	})
@@ -63,6 +59,9 @@ func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
 	if len(s) > 2 && s[0] == '(' && s[len(s)-1] == ')' { // an accountant's minus
 		s = "-" + strings.TrimSpace(s[1:len(s)-1])
 	}
+	if m := exponent().FindStringSubmatch(s); m != nil {
+		return readScientific(m[1], m[2], atoi(m[3]))
+	}
 	m := amountForm().FindStringSubmatch(s)
 	if m == nil {
 		return "", explainNumber(s)
@@ -87,15 +86,26 @@ func notANumber() refusal {
 }
 
 func explainNumber(s string) refusal {
-	switch {
-	case strings.HasSuffix(s, "%"):
-		return because("is a percentage, and 15%% could mean 15 or 0.15. Please write the number without the %% sign.",
-			"は百分率のため、15%% が 15 か 0.15 かを判断できません。%% を付けずにご記入ください。")
-	case exponent().MatchString(s):
-		return because("is in scientific notation, which may have lost digits. Please write all the digits.",
+	if !strings.HasSuffix(s, "%") {
+		return notANumber()
+	}
+	return because("is a percentage, and 15%% could mean 15 or 0.15. Please write the number without the %% sign.",
+		"は百分率のため、15%% が 15 か 0.15 かを判断できません。%% を付けずにご記入ください。")
+}
+
+// readScientific refuses a number whose last digits are left out, as in the 4.9E+12 that Excel saves for a barcode.
+func readScientific(integer, fraction string, power int) (string, refusal) {
+	n, ok := new(big.Rat).SetString(integer + "." + fraction + "e" + strconv.Itoa(power))
+	if !ok || power > len(fraction) {
+		return "", because("is in scientific notation, which may have lost digits. Please write all the digits.",
 			"は指数表記のため、桁が失われているおそれがあります。すべての桁をご記入ください。")
 	}
-	return notANumber()
+	return exactly(n), nil
+}
+
+func exactly(n *big.Rat) string {
+	decimals, _ := n.FloatPrec()
+	return n.FloatString(decimals)
 }
 
 // readMyriads reads digits that may be counted in Japanese units, as in 1億2,000万, 1.5万 or 3千万.
@@ -123,64 +133,5 @@ func readMyriads(s string, loc Locale, whole bool) (string, refusal) {
 		sum.Add(sum, part.Mul(part, big.NewRat(unit.size, 1)))
 		s = rest
 	}
-	integer, fraction, _ := strings.Cut(sum.FloatString(maxNumberLength), ".")
-	return tidy(integer, fraction), nil
-}
-
-// readDigits reads digits with their thousands separators and decimal mark.
-func readDigits(s string, loc Locale, whole bool) (string, refusal) {
-	asInteger, grouped := ungroup(s)
-	asDecimal, mark := decimal(s)
-	switch {
-	case !grouped && mark == 0:
-		return "", notANumber()
-	case !grouped, mark != 0 && mark == loc.decimal:
-		return asDecimal, nil
-	case mark == 0, loc.decimal != 0:
-		return asInteger, nil
-	case whole && (mark == ',' || strings.Contains(asDecimal, ".")):
-		// Exports write twelve as 12.000, so that form alone stays in doubt for a whole number.
-		return asInteger, nil
-	}
-	return "", because("could mean %s or %s. Please write it with no thousands separator, and not with exactly three decimals (add a 0).",
-		"は %s とも %s とも読めます。桁区切りを付けず、小数点以下がちょうど 3 桁のときは末尾に 0 を足してください。", asInteger, asDecimal)
-}
-
-// decimal reads s with its last point or comma as the decimal mark. The mark is 0 if s cannot be read so.
-func decimal(s string) (v string, mark byte) {
-	at := strings.LastIndexAny(s, ".,")
-	if at < 0 || !allDigits(s[at+1:]) || strings.IndexByte(s, s[at]) != at {
-		return "", 0
-	}
-	integer, ok := ungroup(s[:at])
-	if !ok && at > 0 {
-		return "", 0
-	}
-	return tidy(integer, s[at+1:]), s[at]
-}
-
-// ungroup reads s as a whole number with at most one kind of separator.
-func ungroup(s string) (string, bool) {
-	if allDigits(s) {
-		return tidy(s, ""), true
-	}
-	at := strings.IndexAny(s, ".,' ")
-	if at < 0 || !grouping().MatchString(strings.ReplaceAll(s, s[at:at+1], "_")) {
-		return "", false
-	}
-	return strings.ReplaceAll(s, s[at:at+1], ""), true
-}
-
-func tidy(integer, fraction string) string {
-	if integer = strings.TrimLeft(integer, "0"); integer == "" {
-		integer = "0"
-	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction == "" {
-		return integer
-	}
-	return integer + "." + fraction
-}
-
-func allDigits(s string) bool {
-	return s != "" && strings.Trim(s, "0123456789") == ""
+	return exactly(sum), nil
 }

@@ -36,7 +36,7 @@ func TestLines(t *testing.T) {
 			t.Errorf("%q gave %q", line, got)
 		}
 	}
-	text := "month:\nlast month: May\n> yen: 1\n金額（千円）: 5\nDue Date: 2026/4/1\nmonth = https://example.com/a?b=c\n- yen: -5\n【rate】"
+	text := "month:\nlast month: May\n> yen: 1\n金額（千円）: 5\nDue Date: 2026/4/1\rmonth = https://example.com/a?b=c\n- yen: -5\n【rate】"
 	equal(t, []Pair{{"due_date", "2026/4/1"}, {"month", "https://example.com/a?b=c"}, {"yen", "-5"}}, Lines(text, invoiceFields()))
 }
 
