@@ -8,7 +8,8 @@ import (
 	"unicode/utf16"
 )
 
-// sharedStrings keeps all of a workbook's text in one piece, which costs four bytes a string.
+// sharedStrings keeps all of a workbook's text in one piece, which costs far less than a string each.
+// Each counts 16 bytes towards the limit, so that empty ones cannot go on for ever.
 type sharedStrings struct {
 	text strings.Builder
 	ends []uint32
@@ -20,7 +21,7 @@ func (t *sharedStrings) read(s *scanner) {
 			continue
 		}
 		t.text.WriteString(richText(s))
-		if t.ends = append(t.ends, uint32(t.text.Len())); t.text.Len()+4*len(t.ends) > maxText {
+		if t.ends = append(t.ends, uint32(t.text.Len())); t.text.Len()+16*len(t.ends) > maxText {
 			s.fail(tooMuchText())
 		}
 	}

@@ -120,7 +120,7 @@ func (r *reading) isHeader(rec record) (bool, error) {
 }
 
 func (r *reading) parse(rec record, cells []cell) Row {
-	row := Row{Number: rec.number, Values: map[string]string{}}
+	row := Row{Number: rec.number, Values: make(map[string]string, min(r.named, len(rec.cells)))}
 	switch status := fold.String(rec.at(r.status).text); {
 	case status == "completed", status == "failed":
 		row.Prior = status

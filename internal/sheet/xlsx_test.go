@@ -106,6 +106,8 @@ func TestStoredNumbers(t *testing.T) {
 		{value.Number, -1234.567, 4, "-1234.567"}, {value.Number, 1e-7, 11, "0.0000001"}, {value.Number, 0.5, 46, "!format"},
 		{value.Date, 46113.99, 22, "2026-04-01"}, {value.Date, 46112.99999999999, 14, "2026-04-01"}, {value.Date, 46113, 57, "2026-04-01"},
 		{value.Date, 20260401, 0, "2026-04-01"}, {value.Date, 46113, 0, "!not a date"}, {value.Date, 0.5, 20, "!format"},
+		{value.Text, 46113, `[<=999]000;[<=9999]000\-00;000\-0000`, "004-6113"}, {value.Text, 7, `[<=999]000;000\-0000`, "007"},
+		{value.Text, 7, `"A-"General`, "A-7"}, {value.Text, 46113, `m"月"d"日"\(aaa\)`, "4月1日(水)"},
 		{value.Boolean, 1, 0, "true"},
 	} {
 		data := build([][]any{{"code"}, {c.stored}}, func(f *excelize.File) {
