@@ -146,7 +146,7 @@ func signIn(client *smtp.Client, host string, c login.Credentials) error {
 	}
 	err = client.Auth(auth)
 	if errors.As(err, new(*textproto.Error)) {
-		return c.Refused(err)
+		return &failure{Unavailable, c.Refused(err).Error()}
 	}
 	if err != nil {
 		return fmt.Errorf("signing in: %w", err)

@@ -32,6 +32,11 @@ func KindOf(err error) Kind {
 	return Unavailable
 }
 
+// Declined reports whether an error is the server's own "no" to a login or a mail, rather than trouble in reaching it.
+func Declined(err error) bool {
+	return errors.As(err, new(*failure))
+}
+
 type failure struct {
 	kind Kind
 	text string
