@@ -1,0 +1,88 @@
+package mailer
+
+import (
+	"context"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mailrun/mailrun/internal/submission"
+	"github.com/mailrun/mailrun/queue"
+)
+
+const (
+	longestDelay = time.Hour
+	// A notice that the server puts off dies after giveUpAfter (RFC 5321 4.5.4.1). It gets fewestTries even so,
+	// since it may have spent that time in an outage, or dead.
+	giveUpAfter = 5 * 24 * time.Hour
+	fewestTries = 5
+)
+
+// A fate is what became of one try at a notice.
+type fate int
+
+const (
+	sent        fate = iota
+	untried          // the server never saw it; an error, if there is one, stops the lane
+	interrupted      // a server failed while it was under way, which stops the lane
+	putOff
+	dead
+)
+
+type outcome struct {
+	fate fate
+	err  error
+}
+
+func fateOf(n queue.Notice, err error) fate {
+	switch kind := submission.KindOf(err); {
+	case kind == submission.Unavailable:
+		return interrupted
+	case kind == submission.Later && (n.Attempts+1 < fewestTries || time.Since(n.Created) < giveUpAfter):
+		return putOff
+	}
+	return dead
+}
+
+// record notes an outcome for the next Take. It reports whether the notice is done with, and what stops the lane.
+func (l *lane) record(held context.Context, n queue.Notice, o outcome) (over bool, stop error) {
+	log, delay := zerolog.Ctx(held), l.pool.s.SMTP.RetryDelay.Duration
+	if held.Err() != nil && (o.fate == untried || o.fate == interrupted) {
+		o = outcome{fate: untried} // broken off from this side, so no server is to blame
+	}
+	switch o.fate {
+	case sent:
+		l.courier.Sent(n)
+		about(log.Debug(), n).Msg("notice sent")
+	case untried:
+		l.courier.Later(n, 0, nil)
+		stop = o.err
+	case interrupted:
+		l.courier.Later(n, delay, o.err)
+		stop = o.err
+	case putOff:
+		delay = backoff(delay, n.Attempts)
+		l.courier.Later(n, delay, o.err)
+		about(log.Warn(), n).Err(o.err).Stringer("retry_in", delay).Msg("notice delayed")
+	case dead:
+		l.courier.Dead(n, o.err, alerts(l.pool.s, n, o.err))
+		about(log.Warn(), n).Err(o.err).Msg("notice is dead")
+	}
+	return o.fate == sent || o.fate == dead, stop
+}
+
+// backoff takes a retry_delay of 0 for a second, or the run would never end.
+func backoff(first time.Duration, attempts int) time.Duration {
+	delay := first
+	if delay == 0 {
+		delay = time.Second
+	}
+	for ; attempts > 0 && delay < longestDelay; attempts-- {
+		delay = min(2*delay, longestDelay)
+	}
+	return delay
+}
+
+func about(line *zerolog.Event, n queue.Notice) *zerolog.Event {
+	return line.Str("notice", n.ID).Str("event", n.Event).Str("job", n.Job).Str("to", n.To)
+}
