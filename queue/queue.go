@@ -22,6 +22,8 @@ var (
 	ErrNotFound = errors.New("not found")
 	// ErrConflict means that the job changed since it was read, or that the caller no longer holds it.
 	ErrConflict = errors.New("conflict: the job was changed by someone else")
+	// ErrFull means that Redis has reached its maxmemory.
+	ErrFull = errors.New("it is full: raise maxmemory or shorten retention")
 	// ErrKeyTaken means that another job holds the business key.
 	ErrKeyTaken = errors.New("another job holds that key")
 )
@@ -98,6 +100,8 @@ func (q *Queue) explain(err error) error {
 	}
 	if _, stored, newer := strings.Cut(err.Error(), "FORMAT "); newer {
 		err = fmt.Errorf("its data has format %s and this mailrun reads format %s: upgrade mailrun", stored, format)
+	} else if strings.Contains(err.Error(), "OOM command not allowed") {
+		err = ErrFull
 	} else if strings.HasPrefix(err.Error(), "MOVED ") {
 		err = errors.New("it is part of a Cluster: start redis.url with redis+cluster://")
 	}

@@ -80,7 +80,7 @@ func (q *Queue) runNumber(ctx context.Context, script func() *redis.Script, argu
 	return int(n), err
 }
 
-// runDurably is run followed by WAIT. With ErrNotReplicated it still returns the script's reply.
+// runDurably is run followed by WAIT.
 func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arguments any) (any, error) {
 	if q.replicas == 0 {
 		return q.run(ctx, script, arguments)
@@ -105,7 +105,7 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 		return nil, q.explain(err)
 	}
 	if n, _ := confirmed.Int(); n < q.replicas {
-		return reply.Val(), q.explain(fmt.Errorf("%w: %d of the %d that redis.wait_replicas asks for", ErrNotReplicated, n, q.replicas))
+		return nil, q.explain(fmt.Errorf("%w: %d of the %d that redis.wait_replicas asks for", ErrNotReplicated, n, q.replicas))
 	}
 	return reply.Val(), nil
 }

@@ -58,10 +58,10 @@ func (q *Queue) Beat(ctx context.Context, stage, host string, serves []string, p
 	return err
 }
 
-// Fault raises a lasting fault or, with an empty text, clears it. The notices are posted only if that is news.
-func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) error {
-	_, err := q.run(ctx, faultScript, args{"name": name, "notices": wireNotices(notices)}.with("text", text, text != ""))
-	return err
+// Fault raises a lasting fault or, with an empty text, clears it. Only if that is news does it post the notices.
+func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) (news bool, err error) {
+	changed, err := q.runNumber(ctx, faultScript, args{"name": name, "notices": wireNotices(notices)}.with("text", text, text != ""))
+	return changed == 1, err
 }
 
 // Status reads the status. It covers the processes named and any other that has had a job.

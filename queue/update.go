@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"strconv"
 	"time"
@@ -53,6 +52,7 @@ type wireChange struct {
 
 // Update stores job as it now is, with a history line and notices, and raises its Version. It returns ErrConflict if
 // the job has changed since it was read. Only the value that Claim returned can finish a running job's step.
+// After any other error, ErrNotReplicated included, the holder can make the same call again.
 //
 // It reports whether a batch has no rows left to wait for, in which case [Queue.Upkeep] returns that batch.
 func (q *Queue) Update(ctx context.Context, job *Job, change Change) (batchDue bool, err error) {
@@ -62,7 +62,7 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (batchDue b
 	}
 	fields := job.fields()
 	reply, err := run(ctx, updateScript, q.wireChange(job, fields, change))
-	if err != nil && !errors.Is(err, ErrNotReplicated) {
+	if err != nil {
 		return false, err
 	}
 	switch result := list(reply); result[0] {
@@ -75,7 +75,7 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (batchDue b
 	default:
 		version, _ := result[1].(int64)
 		job.Version, job.stored = int(version), fields
-		if err == nil && job.State == Cancelled && job.Rows != nil {
+		if job.State == Cancelled && job.Rows != nil {
 			err = q.sweep(ctx)
 		}
 		return result[2] == int64(1), err

@@ -3,14 +3,17 @@ package stage
 import (
 	"context"
 	"errors"
+	"fmt"
 	"sync"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/queue"
 )
 
 // ErrLeaseOver means that a lease could not be renewed in time, so another may hold it by now.
-var ErrLeaseOver = errors.New("the lease could not be renewed")
+// As a context's cause, it ends a running program without grace.
+var ErrLeaseOver = fmt.Errorf("%w: the lease could not be renewed", program.ErrNow)
 
 // Hold renews a lease in the background until release is called. The context ends, with the cause
 // queue.ErrConflict or ErrLeaseOver, once the lease is lost. Short work costs only a timer.

@@ -9,6 +9,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mailrun/mailrun/internal/pager"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/queue"
 )
@@ -45,6 +46,9 @@ func Run(ctx context.Context, s *settings.Settings, name string, follow bool, wo
 
 func once(ctx context.Context, s *settings.Settings, name string, work func(*queue.Queue) error) error {
 	q, err := s.Queue(ctx)
+	if ctx.Err() == nil && !settings.Wrong(err) {
+		pager.Redis(ctx, s, err)
+	}
 	if err != nil {
 		return err
 	}
@@ -55,6 +59,11 @@ func once(ctx context.Context, s *settings.Settings, name string, work func(*que
 		_ = q.Beat(brief, name, Host(), nil, err) // Redis may be what failed
 	}
 	return err
+}
+
+// BeatEvery is how often a long run records that it works, and looks at the other stages.
+func BeatEvery(s *settings.Settings) time.Duration {
+	return min(15*time.Second, s.Alerts.StageAfter.Duration/4)
 }
 
 // Sleep waits for d, and reports false if ctx ended first.

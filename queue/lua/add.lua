@@ -10,7 +10,8 @@ end
 local function add_answer(e)
   if seen(e.once) then return 'duplicate' end
   remember(e.once)
-  if e.notices and post(e.notices) then return 'added' end
+  local about = e.notices and e.notices[1].job
+  if e.notices and post(e.notices, about and place(load(about))) then return 'added' end
   if e.ignored then ignore(e.ignored) end
   return e.notices and 'capped' or 'added'
 end
@@ -33,7 +34,7 @@ local function add_job(e)
     post(e.taken_notices)
     return 'refused'
   end
-  post(e.notices, new.state == 'queued' and call('ZCARD', ns .. 'queue:' .. new.process))
+  post(e.notices, place(new))
   return 'added'
 end
 

@@ -48,8 +48,7 @@ else
   enter(job, arg.state, due)
 end
 record(job, arg.by, arg.what)
-post(arg.notices, arg.notices and arg.state == 'queued' and not job.parent
-  and call('ZRANK', ns .. 'queue:' .. job.process, job.id) + 1)
+post(arg.notices, arg.notices and arg.state == 'queued' and place(job))
 
 local batch_due = false
 if parent then

@@ -13,6 +13,12 @@ end
 
 local function state_of(id) return call('HGET', ns .. 'job:' .. id, 'state') end
 
+-- place is a queued request's position in its queue.
+local function place(job)
+  local rank = job and call('ZRANK', ns .. 'queue:' .. job.process, job.id)
+  return rank and rank + 1
+end
+
 local function record(job, by, what)
   job.version = job.version + 1
   call('HSET', job.hash, 'state', job.state, 'version', job.version, 'updated_at', now)
@@ -103,6 +109,7 @@ end
 
 -- enter puts a job in a state. due is when a running, delayed or waiting job next needs looking at.
 local function enter(job, state, due)
+  local news = job.state ~= state or job.version == 0
   job.state = state
   if job.parent then count(job, 1) else index(job, true) end
   if state == 'queued' and job.parent then
@@ -115,7 +122,7 @@ local function enter(job, state, due)
     if ENDED[state] then call('HSET', job.hash, 'ended_at', now) end
     if not job.parent then
       call('ZADD', ns .. (ENDED[state] and 'ended' or 'failed'), now, job.id)
-      tally(state)
+      if news then tally(state) end
     end
   else
     call('ZADD', ns .. state, due or NEVER, job.id)

@@ -1,0 +1,74 @@
+package dispatcher
+
+import (
+	"bytes"
+	"io"
+
+	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/value"
+)
+
+// Verdict is what dispatch would do with a mail, with all that could be read from it. It leaves out what only
+// Redis knows: whether the mail came before, its key is taken, or it repeats a failed job.
+type Verdict struct {
+	// Action is "queue", "reject", "reply" or "ignore".
+	Action  string `json:"action"`
+	Reason  string `json:"reason"`
+	Process string `json:"process"`
+	From    string `json:"from"`
+	Subject string `json:"subject"`
+	// Text is the body without quoted history and signature.
+	Text        string            `json:"text"`
+	Params      map[string]string `json:"params"`
+	Attachments []Attachment      `json:"attachments"`
+	// Verified says whether the mail is from its From address. Verification says why, and Header is the proof.
+	Verified     bool   `json:"verified"`
+	Verification string `json:"verification"`
+	Header       string `json:"header"`
+}
+
+// Attachment is a file of a mail, under the name that a step would see.
+type Attachment struct {
+	Name   string `json:"name"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+// Explain decides on a saved mail by the settings at config, as [Options.Config]. It needs no server.
+func Explain(config string, mail io.Reader) (Verdict, error) {
+	s, err := settings.Load(config)
+	if err != nil {
+		return Verdict{}, err
+	}
+	raw, err := io.ReadAll(io.LimitReader(mail, s.Limits.MailMB.MB()+1))
+	if err != nil {
+		return Verdict{}, err
+	}
+	m := fetched{raw: raw}
+	if int64(len(raw)) > s.Limits.MailMB.MB() {
+		m.stream = func(read func(io.Reader) error) error { return read(io.MultiReader(bytes.NewReader(raw), mail)) }
+	}
+	return explain(s, m)
+}
+
+func explain(s *settings.Settings, m fetched) (Verdict, error) {
+	d, err := decide(s, m)
+	if err != nil {
+		return Verdict{}, err
+	}
+	if d.trust.Reason == "" { // an earlier rule decided
+		_ = d.verify(s, m)
+	}
+	v := Verdict{
+		Action: d.action, Reason: d.reason, From: d.mail.From, Subject: d.mail.Subject, Text: d.mail.Text,
+		Params: map[string]string{}, Attachments: []Attachment{},
+		Verified: d.trust.Verified, Verification: d.trust.Reason, Header: d.trust.Header,
+	}
+	if d.process != nil {
+		v.Process, v.Params = d.process.Name, value.Resolve(d.process.Params, nil, d.given, d.process.Locale).Values
+	}
+	for _, file := range d.mail.Files {
+		v.Attachments = append(v.Attachments, Attachment{file.Name, file.Size, file.SHA256})
+	}
+	return v, nil
+}

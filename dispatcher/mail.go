@@ -1,0 +1,51 @@
+package dispatcher
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"io"
+	"slices"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/mailread"
+)
+
+// id is 80 bits of a hash of what the sender wrote. A mail that is delivered twice has one id, whatever
+// headers it picked up on the way.
+func id(mail *mailread.Mail) string {
+	parts := []string{mail.From, mail.MessageID, mail.Date, mail.Subject, mail.Text}
+	for _, file := range mail.Files {
+		parts = append(parts, file.Name, file.SHA256)
+	}
+	encoded, _ := json.Marshal(parts) // plain strings
+	return hash(encoded)
+}
+
+func hash(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:10])
+}
+
+// threadLimit keeps References short, with the thread's first mail and its last ones (RFC 5537 3.4.4).
+const threadLimit = 10
+
+// thread lists the ids under which an answer to mail goes.
+func thread(mail *mailread.Mail) []string {
+	ids := slices.Clone(mail.Thread)
+	if mail.MessageID != "" {
+		ids = append(ids, mail.MessageID)
+	}
+	if len(ids) > threadLimit {
+		return slices.Delete(ids, 1, len(ids)-threadLimit+1)
+	}
+	return ids
+}
+
+func attachments(mail *mailread.Mail) []flow.Attachment {
+	files := make([]flow.Attachment, len(mail.Files))
+	for i, file := range mail.Files {
+		files[i] = flow.Attachment{Name: file.Name, Size: file.Size, Open: func() (io.Reader, error) { return file.Open(), nil }}
+	}
+	return files
+}

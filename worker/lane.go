@@ -1,0 +1,153 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"maps"
+	"time"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/program"
+	"github.com/mailrun/mailrun/internal/stage"
+	"github.com/mailrun/mailrun/queue"
+)
+
+// lane runs one job at a time.
+type lane struct {
+	*worker
+	runner *program.Runner
+	desk   desk
+	err    error
+	// stopping is closed when the worker is to claim and begin nothing more.
+	stopping <-chan struct{}
+}
+
+func newLane(w *worker) *lane { return &lane{worker: w, runner: program.NewRunner()} }
+
+// drain takes jobs until there is none, signalling found for each.
+func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
+	l.stopping, ctx = ctx.Done(), context.WithoutCancel(ctx)
+	for !l.isStopping() {
+		claimed, err := l.claim(ctx)
+		if claimed == nil {
+			return err
+		}
+		select {
+		case found <- struct{}{}:
+		default:
+		}
+		if err := l.hold(ctx, l.Wrap(claimed)); err != nil {
+			return err
+		}
+		l.countJob()
+	}
+	return nil
+}
+
+func (l *lane) isStopping() bool {
+	select {
+	case <-l.stopping:
+		return true
+	default:
+		return false
+	}
+}
+
+// hold works on a job under its lease.
+func (l *lane) hold(ctx context.Context, j *flow.Job) error {
+	held, release := stage.Hold(ctx, l.Settings.Lease.Duration, func(ctx context.Context) error { return l.Queue.Renew(ctx, j.Job) })
+	err := l.work(held, j)
+	release()
+	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
+		zerolog.Ctx(ctx).Warn().Str("job", j.ID).Msg("let go of a job that was cancelled, reclaimed or deleted")
+		return l.Queue.Release(ctx, j.Job)
+	}
+	if err == nil {
+		zerolog.Ctx(ctx).Info().Str("job", j.ID).Str("process", j.Process).Str("reason", j.Reason).Msg(string(j.State))
+	}
+	return err
+}
+
+// work runs a job's steps until it ends or has to wait. held ends if the lease is lost.
+func (l *lane) work(held context.Context, j *flow.Job) error {
+	request, params := j, j.Params
+	if j.IsRow() {
+		var err error
+		if request, err = l.Job(held, j.Parent); errors.Is(err, queue.ErrNotFound) {
+			j.Fail(queue.NotStarted, "its batch has vanished from Redis")
+			return l.save(held, j)
+		} else if err != nil {
+			return err
+		}
+		params = maps.Clone(request.Params)
+		maps.Copy(params, j.Params)
+	}
+	for step := j.Plan(params); step != nil; {
+		var err error
+		if step.PerRow && !j.IsRow() {
+			err = l.StartRows(held, j, l.name)
+		} else {
+			err = l.attempt(held, task{j, request, step, params})
+		}
+		if step = nil; err == nil && j.State == queue.Running {
+			step = j.Plan(params)
+		}
+		if step != nil && l.isStopping() {
+			j.Requeue("the worker is stopping")
+		} else if step != nil {
+			err = l.save(held, j)
+		}
+		if err != nil {
+			return errors.Join(err, context.Cause(held))
+		}
+		if j.State != queue.Running {
+			break
+		}
+	}
+	return l.save(held, j)
+}
+
+// save stores what has been decided about a job. If that finishes a batch, it concludes the batch at once.
+func (l *lane) save(ctx context.Context, j *flow.Job) error {
+	ctx = context.WithoutCancel(ctx)
+	batchDue, err := l.update(ctx, j, j.Change(l.name))
+	if batchDue && err == nil {
+		return l.Upkeep(ctx)
+	}
+	return err
+}
+
+func (l *lane) update(ctx context.Context, j *flow.Job, change queue.Change) (batchDue bool, err error) {
+	err = l.persist(ctx, func() error {
+		batchDue, err = l.Queue.Update(ctx, j.Job, change)
+		return err
+	})
+	return batchDue, err
+}
+
+// persist repeats a call to Redis through an outage, since what a step has done must not be forgotten lightly.
+func (l *lane) persist(ctx context.Context, call func() error) error {
+	began := time.Now()
+	for pause := 50 * time.Millisecond; ; pause = min(2*pause, time.Second) {
+		err := call()
+		patience := max(l.Settings.Lease.Duration, 5*time.Second)
+		if l.options.Follow && !l.isStopping() {
+			patience = 10 * time.Minute
+		}
+		if err == nil || !isOutage(err) || time.Since(began) > patience || !stage.Sleep(ctx, pause) {
+			return err
+		}
+	}
+}
+
+// isOutage reports whether an error from Redis may pass by itself.
+func isOutage(err error) bool {
+	for _, final := range []error{queue.ErrConflict, queue.ErrNotFound, queue.ErrFull, queue.ErrKeyTaken, errFolder} {
+		if errors.Is(err, final) {
+			return false
+		}
+	}
+	return true
+}
