@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"slices"
 	"sync/atomic"
 	"time"
 
@@ -31,7 +32,7 @@ type pool struct {
 	worked    atomic.Bool  // since the last heartbeat
 
 	// The rest is run's own.
-	idle    []*lane // the last to finish is the first to start, since its connection is open
+	idle    []*lane // the last is the next to start
 	spare   int     // lanes that may still be made
 	crowded int     // lanes that the server had no room for
 	busy    int
@@ -113,7 +114,8 @@ func (p *pool) pass(ctx context.Context, halt func(), woken <-chan struct{}) (wa
 				p.crowded, wanted = p.crowded+1, true
 				continue
 			}
-			p.idle, wait = append(p.idle, e.lane), e.wait
+			p.park(e.lane)
+			wait = e.wait
 			if err = cmp.Or(err, e.err); err != nil {
 				halt()
 			}
@@ -137,6 +139,15 @@ func (p *pool) start(ctx context.Context) bool {
 		p.ended <- ending{l, wait, err}
 	}()
 	return true
+}
+
+// park puts a lane with an open connection ahead of those that would have to dial.
+func (p *pool) park(l *lane) {
+	if l.conn == nil {
+		p.idle = slices.Insert(p.idle, 0, l)
+	} else {
+		p.idle = append(p.idle, l)
+	}
 }
 
 // rest is cut short by a wake-up, by the end of ctx, or by an error in the upkeep, which it returns.

@@ -63,8 +63,11 @@ func add(blocks []block, kind string, e entry) []block {
 
 // addProse starts a paragraph at each blank line. Indentation is the template's own.
 func addProse(blocks []block, prose string) []block {
+	if prose = strings.TrimSpace(prose); prose == "" {
+		return blocks
+	}
 	var lines []string
-	for line := range strings.SplitSeq(tidy(strings.TrimSpace(prose)), "\n") {
+	for line := range strings.SplitSeq(tidy(prose), "\n") {
 		if line = strings.Trim(line, " \t"); line != "" {
 			lines = append(lines, line)
 		} else {

@@ -1,6 +1,7 @@
 package letter
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -9,6 +10,7 @@ import (
 	"strings"
 	"sync"
 	"text/template"
+	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/templates"
@@ -34,14 +36,12 @@ type edition struct {
 	marker           marker
 	layout           lazyTemplate
 	byEvent          map[string]lazyTemplate
-}
-
-func (w *Writer) newEdition(folder string) *edition {
-	return newEdition(folder, w.s.Language, w.marker)
+	scratch          sync.Pool // of *bytes.Buffer
 }
 
 func newEdition(folder, language string, m marker) *edition {
 	e := &edition{folder: folder, language: language, marker: m, byEvent: map[string]lazyTemplate{}}
+	e.scratch.New = func() any { return new(bytes.Buffer) }
 	e.layout = sync.OnceValues(func() (*template.Template, error) { return e.parseParts(layoutFile, nil) })
 	common := sync.OnceValues(func() (*template.Template, error) {
 		return e.parseParts(language+"/"+commonFile, m.helpers(language))
@@ -107,7 +107,7 @@ func (e *edition) override(name string) (text string, found bool, err error) {
 		return "", false, nil
 	case err != nil:
 		return "", false, err
-	case strings.ToValidUTF8(string(data), "") != string(data):
+	case !utf8.Valid(data):
 		return "", false, fmt.Errorf("template: %s: save it as UTF-8", name)
 	}
 	return strings.TrimPrefix(string(data), "\ufeff"), true, nil // Notepad's byte-order mark

@@ -1,6 +1,7 @@
 package letter
 
 import (
+	"bytes"
 	"html"
 	"strings"
 
@@ -17,25 +18,22 @@ type (
 	}
 )
 
-func (e *edition) html(blocks []block, event string) (string, error) {
+func (e *edition) html(scratch *bytes.Buffer, blocks []block, v *view) (string, error) {
 	layout, err := e.layout()
 	if err != nil {
 		return "", err
 	}
-	var body, whole strings.Builder
-	body.Grow(2048)
-	p := &part{Accent: accent(event)}
+	p := &part{Accent: accent(v)}
 	for _, b := range blocks {
 		p.Entries = escape(p.Entries[:0], b)
 		p.Text = p.Entries[0].Text
-		if err := layout.ExecuteTemplate(&body, b.kind, p); err != nil {
+		if err := layout.ExecuteTemplate(scratch, b.kind, p); err != nil {
 			return "", err
 		}
-		body.WriteByte('\n')
+		scratch.WriteByte('\n')
 	}
-	whole.Grow(body.Len() + 1024)
-	err = layout.ExecuteTemplate(&whole, "page", &page{e.language, event, p.Accent, body.String()})
-	return whole.String(), err
+	err = layout.ExecuteTemplate(scratch, "page", &page{e.language, v.Event, p.Accent, drain(scratch)})
+	return drain(scratch), err
 }
 
 func escape(escaped []entry, b block) []entry {
@@ -49,7 +47,11 @@ func escape(escaped []entry, b block) []entry {
 	return escaped
 }
 
-func accent(event string) string {
+func accent(v *view) string {
+	event := v.Event
+	if event == notice.Alert && v.Kind == notice.Cleared {
+		event = notice.Completed
+	}
 	switch event {
 	case notice.Completed:
 		return "#1a7f4b"

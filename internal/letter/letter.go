@@ -5,11 +5,11 @@
 package letter
 
 import (
+	"bytes"
 	"context"
 	"crypto/rand"
 	"fmt"
 	"os"
-	"strings"
 	"sync"
 
 	"github.com/rs/zerolog"
@@ -49,12 +49,12 @@ type Attachment struct {
 // New reads no template: each is parsed when a notice first needs it.
 func New(s *settings.Settings) (*Writer, error) {
 	w := &Writer{s: s, from: s.Robot.String(), domain: idDomain(s.Robot.Address), marker: marker("\x00" + rand.Text())}
-	w.builtIn = w.newEdition("")
+	w.builtIn = newEdition("", s.Language, w.marker)
 	if s.Templates != "" {
 		if info, err := os.Stat(s.Templates); err != nil || !info.IsDir() {
 			return nil, s.Problem("templates", "there is no folder %s: make it, or leave the key out", s.Templates)
 		}
-		w.custom = w.newEdition(s.Templates)
+		w.custom = newEdition(s.Templates, s.Language, w.marker)
 	}
 	return w, nil
 }
@@ -81,15 +81,23 @@ func (e *edition) render(subject string, v *view) (Letter, error) {
 	if err != nil {
 		return Letter{}, err
 	}
-	var marked strings.Builder
-	marked.Grow(2048)
-	if err := wording.Execute(&marked, v); err != nil {
+	scratch, _ := e.scratch.Get().(*bytes.Buffer)
+	defer e.scratch.Put(scratch)
+	scratch.Reset()
+	if err := wording.Execute(scratch, v); err != nil {
 		return Letter{}, err
 	}
-	blocks := e.marker.blocks(marked.String())
+	blocks := e.marker.blocks(drain(scratch))
 	if len(blocks) == 0 && v.Event != notice.Message {
 		return Letter{}, fmt.Errorf("template: %s: it gives no text", wording.Name())
 	}
-	page, err := e.html(blocks, v.Event)
-	return Letter{Subject: subject, Text: plain(blocks), HTML: page}, err
+	plain(scratch, blocks)
+	text := drain(scratch)
+	page, err := e.html(scratch, blocks, v)
+	return Letter{Subject: subject, Text: text, HTML: page}, err
+}
+
+func drain(scratch *bytes.Buffer) string {
+	defer scratch.Reset()
+	return scratch.String()
 }

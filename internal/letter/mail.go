@@ -44,14 +44,14 @@ func (w *Writer) Write(ctx context.Context, out *bytes.Buffer, n queue.Notice, c
 
 // body leaves short lines of ASCII as they are. Anything else is base64, which survives every relay.
 func body(text string) (func(io.Writer) (int64, error), mail.PartOption) {
-	encoding := mail.NoEncoding
+	encoding, lines := mail.NoEncoding, make([]byte, 0, len(text)+strings.Count(text, "\n")+2)
 	for line := range strings.Lines(text) {
-		if len(line) > maxLine || !isASCII(line) {
+		if encoding == mail.NoEncoding && (len(line) > maxLine || !isASCII(line)) {
 			encoding = mail.EncodingB64
-			break
 		}
+		lines = append(append(lines, strings.TrimSuffix(line, "\n")...), '\r', '\n')
 	}
-	return strings.NewReader(strings.ReplaceAll(text, "\n", "\r\n")).WriteTo, mail.WithPartEncoding(encoding)
+	return bytes.NewReader(lines).WriteTo, mail.WithPartEncoding(encoding)
 }
 
 func isASCII(text string) bool {

@@ -3,6 +3,7 @@ package letter
 import (
 	"bytes"
 	"fmt"
+	"io"
 	"mime"
 	netmail "net/mail"
 	"strings"
@@ -107,8 +108,10 @@ func TestFilesArriveByteForByte(t *testing.T) {
 		t.Fatalf("%d files arrived", len(read.Files))
 	}
 	for i, file := range files.Attached {
-		if got := read.Files[i]; !bytes.Equal(got.Data, file.Data) || len(file.Name) < 100 && got.Name != file.Name {
-			t.Errorf("%q arrived as %q with %d bytes", file.Name, got.Name, len(got.Data))
+		data, err := io.ReadAll(read.Files[i].Open())
+		must(t, err)
+		if name := read.Files[i].Name; !bytes.Equal(data, file.Data) || len(file.Name) < 100 && name != file.Name {
+			t.Errorf("%q arrived as %q with %d bytes", file.Name, name, len(data))
 		}
 	}
 }

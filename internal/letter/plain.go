@@ -1,11 +1,12 @@
 package letter
 
-import "strings"
+import (
+	"bytes"
+	"strings"
+)
 
 // plain sets blocks as plain text. It has no buttons: their links are unreadable, and a reply does the same.
-func plain(blocks []block) string {
-	var text strings.Builder
-	text.Grow(1024)
+func plain(text *bytes.Buffer, blocks []block) {
 	previous := ""
 	for _, b := range blocks {
 		if b.kind == buttons {
@@ -18,15 +19,14 @@ func plain(blocks []block) string {
 			text.WriteString("-- \n") // RFC 3676 4.3
 		}
 		for _, e := range b.entries {
-			writePlain(&text, b.kind, e)
+			writePlain(text, b.kind, e)
 		}
 		previous = b.kind
 	}
-	return text.String()
 }
 
 // writePlain sets off the later lines of an entry, so that a value cannot pose as another row.
-func writePlain(text *strings.Builder, kind string, e entry) {
+func writePlain(text *bytes.Buffer, kind string, e entry) {
 	first, later, end := "", "\n", "\n"
 	switch kind {
 	case heading:
