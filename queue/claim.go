@@ -55,10 +55,10 @@ func (q *Queue) Release(ctx context.Context, job *Job) error {
 	return err
 }
 
-// Pause holds a process's queue, or with hold false frees it. It reports whether that changed anything.
-func (q *Queue) Pause(ctx context.Context, process, by string, hold bool) (bool, error) {
-	changed, err := q.runNumber(ctx, pauseScript, args{"process": process, "by": by, "hold": hold})
-	return changed == 1, err
+// Pause holds a process's queue, or with hold false frees it.
+func (q *Queue) Pause(ctx context.Context, process, by string, hold bool) error {
+	_, err := q.run(ctx, pauseScript, args{"process": process, "by": by, "hold": hold})
+	return err
 }
 
 // Lock takes or extends the lock called name for one lease, and reports whether owner has it.

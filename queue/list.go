@@ -58,6 +58,21 @@ func (q *Queue) Jobs(ctx context.Context, filter Filter) (jobs []*Job, next int6
 	return slices.DeleteFunc(jobs, func(j *Job) bool { return filter.State != "" && j.State != filter.State }), next, err
 }
 
+// Each visits every job that filter chooses, a page at a time, until visit returns an error.
+func (q *Queue) Each(ctx context.Context, filter Filter, visit func(*Job) error) error {
+	for {
+		jobs, next, err := q.Jobs(ctx, filter)
+		for _, job := range jobs {
+			if err := visit(job); err != nil {
+				return err
+			}
+		}
+		if filter.Cursor = next; err != nil || next == 0 {
+			return err
+		}
+	}
+}
+
 // indexes names the sorted sets that together hold what filter asks for.
 func (q *Queue) indexes(ctx context.Context, filter Filter) (keys []string, err error) {
 	if filter.Parent != "" {

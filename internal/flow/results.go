@@ -23,22 +23,17 @@ const resultLimit = 2000
 // Results returns the sender's sheet with each row's outcome, for the notice of event, and the rows' output files.
 func Results(ctx context.Context, q *queue.Queue, id, event string, batch *notice.Batch, language string) (annotated []byte, rowFiles []queue.File, err error) {
 	results := map[int]sheet.Result{}
-	for filter := (queue.Filter{Parent: id}); ; {
-		rows, next, err := q.Jobs(ctx, filter)
-		if err != nil {
-			return nil, nil, err
+	err = q.Each(ctx, queue.Filter{Parent: id}, func(row *queue.Job) error {
+		var files []queue.File
+		results[row.Row], files = rowResult(row, event, language)
+		for _, file := range files {
+			file.Name = fmt.Sprintf("row %d - %s", row.Row, file.Name)
+			rowFiles = append(rowFiles, file)
 		}
-		for _, row := range rows {
-			var files []queue.File
-			results[row.Row], files = rowResult(row, event, language)
-			for _, file := range files {
-				file.Name = fmt.Sprintf("row %d - %s", row.Row, file.Name)
-				rowFiles = append(rowFiles, file)
-			}
-		}
-		if filter.Cursor = next; next == 0 {
-			break
-		}
+		return nil
+	})
+	if err != nil {
+		return nil, nil, err
 	}
 	annotated, err = annotate(ctx, q, batch, results)
 	return annotated, distinct(rowFiles), err

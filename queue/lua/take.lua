@@ -13,7 +13,7 @@ local function settle_notice(r)
     leave_lane(r.id, job, to)
     call('ZREM', ns .. 'outbox:dead', r.id)
     call('DEL', key)
-    if not job or f[3] == 'message' then drop_files(r.id) end
+    if not job then drop_files(r.id) end
     if job and state_of(job) then
       call('RPUSH', ns .. 'sent:' .. job, '{"at":' .. now .. ',"event":"' .. f[3] .. '","to":' .. cjson.encode(to) .. '}')
     end

@@ -1,0 +1,62 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"slices"
+
+	"github.com/mailrun/mailrun/dispatcher"
+)
+
+type explainCmd struct {
+	Files []string `arg:"" name:"file" type:"existingfile" help:"Mails saved as .eml, or - for stdin."`
+	JSON  bool     `help:"Print one JSON object for each file."`
+}
+
+func (c *explainCmd) Run(a *app) error {
+	for _, path := range c.Files {
+		verdict, err := explainFile(a.config, path)
+		if err == nil && c.JSON {
+			err = a.printJSON(verdict)
+		} else if err == nil {
+			printVerdict(a, path, verdict)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func explainFile(config, path string) (dispatcher.Verdict, error) {
+	if path == "-" {
+		return dispatcher.Explain(config, os.Stdin)
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return dispatcher.Verdict{}, err
+	}
+	defer file.Close()
+	return dispatcher.Explain(config, file)
+}
+
+func printVerdict(a *app, path string, v dispatcher.Verdict) {
+	var t table
+	t.add("from", v.From)
+	t.add("verified", fmt.Sprintf("%t: %s", v.Verified, v.Verification))
+	if v.Header != "" {
+		t.add("header", v.Header)
+	}
+	t.add("subject", v.Subject)
+	if v.Process != "" {
+		t.add("process", v.Process)
+	}
+	for _, name := range slices.Sorted(maps.Keys(v.Params)) {
+		t.add("parameter", name+" = "+v.Params[name])
+	}
+	for _, file := range v.Attachments {
+		t.add("file", fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
+	}
+	a.printf("%s: %s\n%s\n%s\nIts own words:\n%s\n", path, v.Action, indent(v.Reason), indent(t.String()), indent(v.Text))
+}

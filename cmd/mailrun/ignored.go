@@ -1,0 +1,30 @@
+package main
+
+import (
+	"slices"
+
+	"github.com/mailrun/mailrun/internal/flow"
+)
+
+type ignoredCmd struct {
+	JSON bool `help:"Print one JSON object on each line."`
+}
+
+func (c *ignoredCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) error {
+		mails, err := f.Queue.Ignored(a.ctx, 0)
+		var t table
+		t.add("WHEN", "FROM", "SUBJECT", "REASON")
+		for _, mail := range slices.Backward(mails) {
+			if !c.JSON {
+				t.add(clock(mail.At, f.Settings.Zone), mail.From, shorten(mail.Subject, 40), mail.Reason)
+			} else if err := a.printJSON(mail); err != nil {
+				return err
+			}
+		}
+		if len(t) > 1 {
+			a.printf("%s", t)
+		}
+		return err
+	})
+}

@@ -1,0 +1,148 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/queue"
+)
+
+type jobCmd struct {
+	ID   string `arg:"" help:"The job's id."`
+	JSON bool   `help:"Print one JSON object."`
+	Save string `placeholder:"DIR" help:"Also write its files to DIR/input and DIR/output."`
+}
+
+func (c *jobCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) error {
+		j, err := f.Job(a.ctx, c.ID)
+		if err != nil {
+			return err
+		}
+		history, sent, err := f.Queue.History(a.ctx, j.ID)
+		if err == nil && c.Save != "" {
+			err = c.save(a, f, j)
+		}
+		if err != nil {
+			return err
+		}
+		if c.JSON {
+			return a.printJSON(struct {
+				jobJSON
+				History []queue.Line `json:"history"`
+				Log     string       `json:"log"`
+			}{toJSON(j.Job), history, j.Log})
+		}
+		printJob(a, j, f.Settings.Zone)
+		printHistory(a, history, sent, f.Settings.Zone)
+		printAdvice(a, j)
+		return nil
+	})
+}
+
+func printJob(a *app, j *flow.Job, zone *time.Location) {
+	var t table
+	optional := func(name, text string) {
+		if text != "" {
+			t.add(name, text)
+		}
+	}
+	t.add("job", fmt.Sprintf("%s (version %d, revision %d)", j.ID, j.Version, j.Revision))
+	optional("row of", j.Parent)
+	t.add("process", j.Process)
+	t.add("state", strings.TrimSuffix(fmt.Sprintf("%s (%s)", j.State, j.Failure), " ()"))
+	optional("step", j.Step)
+	optional("reason", j.Reason)
+	if approval := j.Progress.Approval; approval != nil {
+		t.add("asked", strings.Join(approval.Approvers, ", ")+", until "+clock(approval.Expires, zone))
+	}
+	if j.Rows != nil {
+		t.add("rows", rowCounts(j.Rows))
+	}
+	t.add("from", j.From)
+	optional("subject", j.Subject)
+	for _, param := range j.Values() {
+		t.add("parameter", param.Name+" = "+param.Value)
+	}
+	_, output := j.Progress.Output()
+	for i, file := range slices.Concat(j.Files, output) {
+		t.add(map[bool]string{true: "input", false: "output"}[i < len(j.Files)], fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
+	}
+	a.printf("%s", t)
+}
+
+func rowCounts(rows *queue.Rows) string {
+	text := fmt.Sprintf("%d done, %d rejected, %d failed, %d left", rows.Completed, rows.Rejected, rows.Failed, rows.Left)
+	if rows.Cancelled > 0 {
+		text += fmt.Sprintf(", %d cancelled", rows.Cancelled)
+	}
+	return text
+}
+
+func printHistory(a *app, history []queue.Line, sent []queue.Sent, zone *time.Location) {
+	for _, notice := range sent {
+		history = append(history, queue.Line{At: notice.At, By: "send", What: "sent " + notice.Event + " to " + notice.To})
+	}
+	slices.SortStableFunc(history, func(x, y queue.Line) int { return x.At.Compare(y.At) })
+	var t table
+	for _, line := range history {
+		t.add(clock(line.At, zone), line.By, line.What)
+	}
+	a.printf("\nHistory\n%s", indent(t.String()))
+}
+
+func printAdvice(a *app, j *flow.Job) {
+	if text, _ := j.Progress.Output(); text != "" {
+		a.printf("\nResult\n%s", indent(text))
+	}
+	if j.Log != "" {
+		a.printf("\nLog\n%s", indent(j.Log))
+	}
+	if j.State == queue.Failed {
+		var t table
+		for _, fix := range j.Fixes() {
+			t.add(fix.When, fix.Command)
+		}
+		a.printf("\nWhat next\n%s", indent(t.String()))
+	}
+}
+
+func (c *jobCmd) save(a *app, f flow.Flow, j *flow.Job) error {
+	err := c.saveFiles(a, f, "input", j.Files)
+	_, output := j.Progress.Output()
+	err = errors.Join(err, c.saveFiles(a, f, "output", output))
+	if err != nil || j.Rows == nil {
+		return err
+	}
+	return f.Queue.Each(a.ctx, queue.Filter{Parent: j.ID}, func(row *queue.Job) error {
+		_, output := f.Wrap(row).Progress.Output()
+		return c.saveFiles(a, f, filepath.Join("output", fmt.Sprint("row ", row.Row)), output)
+	})
+}
+
+func (c *jobCmd) saveFiles(a *app, f flow.Flow, folder string, files []queue.File) error {
+	for _, file := range files {
+		name, err := filepath.Localize(file.Name)
+		if err != nil {
+			return fmt.Errorf("%q cannot be a file name on this machine", file.Name)
+		}
+		path := filepath.Join(c.Save, folder, name)
+		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+			return err
+		}
+		out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+		if err != nil {
+			return err
+		}
+		if err := errors.Join(f.Queue.Load(a.ctx, file, out), out.Close()); err != nil {
+			return err
+		}
+	}
+	return nil
+}

@@ -1,0 +1,71 @@
+package main
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/queue"
+)
+
+type jobsCmd struct {
+	State   string `placeholder:"STATE" help:"Only those that are queued, running, delayed, waiting, failed, completed, rejected or cancelled."`
+	Process string `placeholder:"NAME" help:"Only those of this process."`
+	From    string `placeholder:"ADDR" help:"Only those of this requester."`
+	Parent  string `placeholder:"ID" help:"List this batch's rows instead."`
+	JSON    bool   `help:"Print one JSON object on each line."`
+}
+
+// jobJSON is a job as `jobs --json` prints it.
+type jobJSON struct {
+	ID        string            `json:"id"`
+	Process   string            `json:"process"`
+	State     queue.State       `json:"state"`
+	Step      string            `json:"step"`
+	Version   int               `json:"version"`
+	Revision  int               `json:"revision"`
+	From      string            `json:"from"`
+	Subject   string            `json:"subject"`
+	Params    map[string]string `json:"params"`
+	Reason    string            `json:"reason"`
+	Failure   queue.Failure     `json:"failure"`
+	CreatedAt time.Time         `json:"created_at"`
+	UpdatedAt time.Time         `json:"updated_at"`
+	EndedAt   *time.Time        `json:"ended_at"`
+	Rows      *queue.Rows       `json:"rows,omitempty"`
+	Parent    string            `json:"parent,omitempty"`
+	Row       int               `json:"row,omitempty"`
+}
+
+func toJSON(j *queue.Job) jobJSON {
+	return jobJSON{
+		j.ID, j.Process, j.State, j.Step, j.Version, j.Revision, j.From, j.Subject, j.Params, j.Reason, j.Failure,
+		j.Created, j.Updated, orNull(j.Ended), j.Rows, j.Parent, j.Row,
+	}
+}
+
+func (c *jobsCmd) Run(a *app) error {
+	filter := queue.Filter{State: queue.State(c.State), Process: c.Process, From: strings.ToLower(c.From), Parent: c.Parent}
+	if c.State != "" && !slices.Contains(queue.States(), filter.State) {
+		return usage("--state must be one of %s", queue.States())
+	}
+	return a.withFlow(func(f flow.Flow) error {
+		if c.JSON {
+			return f.Queue.Each(a.ctx, filter, func(j *queue.Job) error { return a.printJSON(toJSON(j)) })
+		}
+		var t table
+		t.add("ID", "CREATED", "PROCESS", "STATE", "STEP", "FROM", "SUBJECT", "REASON")
+		err := f.Queue.Each(a.ctx, filter, func(j *queue.Job) error {
+			subject := cmp.Or(j.Subject, "row "+strconv.Itoa(j.Row))
+			t.add(j.ID, clock(j.Created, f.Settings.Zone), j.Process, j.State, j.Step, j.From, shorten(subject, 30), shorten(j.Reason, 100))
+			return nil
+		})
+		if len(t) > 1 {
+			a.printf("%s", t)
+		}
+		return err
+	})
+}

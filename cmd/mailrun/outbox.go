@@ -1,0 +1,103 @@
+package main
+
+import (
+	"fmt"
+	"time"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/queue"
+)
+
+type outboxCmd struct {
+	List  outboxListCmd  `cmd:"" default:"withargs" help:"List unsent notices. This is the default."`
+	Retry outboxRetryCmd `cmd:"" help:"Give notices, dead or waiting, another try now."`
+	Drop  outboxDropCmd  `cmd:"" help:"Delete dead notices."`
+}
+
+type outboxListCmd struct {
+	Dead bool `help:"List those that were blocked or could not be delivered."`
+	JSON bool `help:"Print one JSON object on each line."`
+}
+
+type noticeJSON struct {
+	ID        string    `json:"id"`
+	Event     string    `json:"event"`
+	Job       string    `json:"job"`
+	To        string    `json:"to"`
+	CreatedAt time.Time `json:"created_at"`
+	Attempts  int       `json:"attempts"`
+	Error     string    `json:"error"`
+}
+
+func (c *outboxListCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) error {
+		notices, err := f.Queue.Notices(a.ctx, c.Dead, 0)
+		var t table
+		t.add("ID", "CREATED", "EVENT", "TO", "JOB", "ATTEMPTS", "ERROR")
+		for _, n := range notices {
+			if !c.JSON {
+				t.add(n.ID, clock(n.Created, f.Settings.Zone), n.Event, n.To, n.Job, n.Attempts, n.Error)
+			} else if err := a.printJSON(noticeJSON{n.ID, n.Event, n.Job, n.To, n.Created, n.Attempts, n.Error}); err != nil {
+				return err
+			}
+		}
+		if len(t) > 1 {
+			a.printf("%s", t)
+		}
+		return err
+	})
+}
+
+type outboxRetryCmd struct {
+	IDs []string `arg:"" optional:"" name:"id" help:"The notices. Default: all."`
+}
+
+func (c *outboxRetryCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) (err error) {
+		ids := c.IDs
+		if len(ids) == 0 {
+			if ids, err = everyNotice(a, f.Queue); err != nil {
+				return err
+			}
+		}
+		n, err := f.Queue.Revive(a.ctx, ids...)
+		if err == nil && n < len(c.IDs) {
+			err = fmt.Errorf("only %d of those notices are dead or waiting", n)
+		} else if err == nil {
+			a.printf("Notices that the next send will try: %d\n", n)
+		}
+		return err
+	})
+}
+
+// everyNotice lists the dead notices, and those that wait after an error.
+func everyNotice(a *app, q *queue.Queue) (ids []string, err error) {
+	for _, dead := range []bool{true, false} {
+		notices, err := q.Notices(a.ctx, dead, 0)
+		if err != nil {
+			return nil, err
+		}
+		for _, n := range notices {
+			if dead || n.Attempts > 0 {
+				ids = append(ids, n.ID)
+			}
+		}
+	}
+	return ids, nil
+}
+
+type outboxDropCmd struct {
+	IDs []string `arg:"" name:"id" help:"The dead notices."`
+}
+
+func (c *outboxDropCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) error {
+		n, err := f.Queue.Drop(a.ctx, c.IDs...)
+		if err == nil && n < len(c.IDs) {
+			err = fmt.Errorf("only %d of those notices were dead, and have been dropped", n)
+		} else if err == nil {
+			a.printf("Notices dropped: %d\n", n)
+		}
+		return err
+	})
+}

@@ -1,0 +1,42 @@
+package main
+
+import (
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/value"
+)
+
+// target is the job that a steering command changes.
+type target struct {
+	ID        string `arg:"" help:"The job's id."`
+	IfVersion int    `placeholder:"N" help:"Refuse, as a conflict, unless the job is still at this version."`
+}
+
+// steer makes one change, and says where it leaves the job.
+func (t target) steer(a *app, change func(flow.Flow, flow.Order) (*flow.Job, error)) error {
+	return a.withFlow(func(f flow.Flow) error {
+		j, err := change(f, flow.Order{ID: t.ID, By: operator(), Version: t.IfVersion})
+		if err == nil {
+			printState(a, j)
+		}
+		return err
+	})
+}
+
+func printState(a *app, j *flow.Job) {
+	a.printf("%s\n", strings.TrimSuffix(j.ID+" is "+string(j.State)+" at step "+j.Step, " at step "))
+}
+
+// pairs reads the values of --set.
+func pairs(assignments []string) ([]value.Pair, error) {
+	given := make([]value.Pair, len(assignments))
+	for i, assignment := range assignments {
+		name, text, found := strings.Cut(assignment, "=")
+		if !found {
+			return nil, usage("--set %s: write NAME=VALUE", assignment)
+		}
+		given[i] = value.Pair{Name: name, Value: text}
+	}
+	return given, nil
+}

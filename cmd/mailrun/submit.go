@@ -1,0 +1,102 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/queue"
+)
+
+type submitCmd struct {
+	Process string   `arg:"" help:"The process to start."`
+	From    string   `required:"" placeholder:"ADDR" help:"The requester, who gets the notices."`
+	Set     []string `sep:"none" placeholder:"NAME=VALUE" help:"A parameter. May be repeated."`
+	Attach  []string `sep:"none" placeholder:"FILE" help:"A file for the job. May be repeated."`
+}
+
+func (c *submitCmd) Run(a *app) error {
+	return a.withFlow(func(f flow.Flow) error {
+		request, err := c.request(a, f)
+		if err != nil {
+			return err
+		}
+		entry, err := f.Entry(a.ctx, request)
+		if err != nil {
+			return err
+		}
+		outcomes, err := f.Queue.Add(a.ctx, operator(), entry)
+		if err != nil {
+			return err
+		}
+		if outcomes[0] != queue.Refused {
+			a.printf("%s\n", request.ID)
+			return nil
+		}
+		if j, err := f.Queue.Job(a.ctx, request.ID); err == nil {
+			return fmt.Errorf("job %s was rejected: %s", j.ID, j.Reason)
+		}
+		return errors.New("the same request has failed: retry or cancel that job instead")
+	})
+}
+
+func (c *submitCmd) request(a *app, f flow.Flow) (r flow.Request, err error) {
+	if !settings.IsAddress(c.From) {
+		return r, usage("--from %s: give a bare address", c.From)
+	}
+	r = flow.Request{ID: flow.NewID(), From: strings.ToLower(c.From), Subject: c.Process}
+	given, err := pairs(c.Set)
+	if err != nil {
+		return r, err
+	}
+	if r.Process, err = named(f.Settings, c.Process); err != nil {
+		return r, err
+	}
+	if r.Files, err = attachments(a, f, c.Attach); err != nil {
+		return r, err
+	}
+	if r.Checked, err = flow.Check(f.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
+		err = usage("%s", r.Reason("en"))
+	}
+	return r, err
+}
+
+// attachments reads the files of --attach, within the limits that hold for a mail.
+func attachments(a *app, f flow.Flow, paths []string) ([]flow.Attachment, error) {
+	files, names, left := make([]flow.Attachment, len(paths)), make([]string, len(paths)), f.Settings.Limits.MailMB.MB()
+	for i, path := range paths {
+		data, err := readFile(path, left+1)
+		if err != nil {
+			return nil, usage("--attach: %w", err)
+		}
+		if left -= int64(len(data)); left < 0 {
+			return nil, usage("--attach: the files are over limits.mail_mb (%d MB)", f.Settings.Limits.MailMB)
+		}
+		names[i] = filepath.Base(path)
+		files[i] = flow.Attachment{Size: int64(len(data)), Open: func() (io.Reader, error) { return bytes.NewReader(data), nil }}
+	}
+	for i, name := range mailread.SafeNames(names) {
+		files[i].Name = name
+	}
+	room, limited, err := f.Queue.Room(a.ctx)
+	if size := f.Settings.Limits.MailMB.MB() - left; limited && size > 0 && size > room {
+		err = errors.New("storing the files would take Redis past 80% of its maxmemory")
+	}
+	return files, err
+}
+
+func readFile(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	return io.ReadAll(io.LimitReader(file, limit))
+}
