@@ -21,6 +21,8 @@ type cli struct {
 	Verbose bool             `help:"Also log each notice that is sent."`
 	Version kong.VersionFlag `help:"Print the version."`
 
+	Init    initCmd    `cmd:"" group:"Getting started" help:"Write settings, a starter process and timer files. Overwrites nothing."`
+	Check   checkCmd   `cmd:"" group:"Getting started" help:"Try the settings, programs and servers, and list every problem with its fix. Changes nothing."`
 	Explain explainCmd `cmd:"" group:"Getting started" help:"Show what dispatch would do with saved mails, and why. Needs no server."`
 
 	Dispatch dispatchCmd `cmd:"" group:"Stages" help:"Turn the mail in the inbox into jobs."`
@@ -33,6 +35,7 @@ type cli struct {
 	Job     jobCmd     `cmd:"" group:"Looking" help:"Show one job with its history and log."`
 	Outbox  outboxCmd  `cmd:"" group:"Looking" help:"List unsent notices, or give dead ones another try."`
 	Ignored ignoredCmd `cmd:"" group:"Looking" help:"List the latest mails that got no answer, and why."`
+	Console consoleCmd `cmd:"" group:"Looking" help:"Serve the operator's web pages, /metrics and /healthz. It needs $MAILRUN_CONSOLE_TOKEN."`
 
 	Retry    retryCmd    `cmd:"" group:"Steering" help:"Resume jobs at the step that stopped."`
 	Skip     skipCmd     `cmd:"" group:"Steering" help:"Pass over the step at which a job stopped."`
