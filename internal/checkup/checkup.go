@@ -1,0 +1,87 @@
+// Package checkup tries what the stages will need, and says what is wrong and how to fix it.
+//
+// It changes nothing: it opens the inbox read-only, sends no mail, runs no program and writes no Redis key.
+package checkup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+// A Level says how much a finding matters.
+type Level int
+
+// The levels, from the least to the worst.
+const (
+	OK      Level = iota
+	Note          // nothing to fix
+	Warning       // the robot works, but may do harm or lose something
+	Problem       // a stage or a job will fail
+)
+
+func (l Level) String() string { return [...]string{"ok", "note", "warning", "problem"}[l] }
+
+// A Finding is one line of the report. The text of a warning or a problem ends with its fix.
+type Finding struct {
+	Level Level
+	Topic string
+	Text  string
+}
+
+// Run checks everything, the three servers side by side. A server that has not answered when ctx ends is a problem.
+func Run(ctx context.Context, s *settings.Settings) []Finding {
+	var redis, imap, smtp report
+	var dispatched bool
+	var mail mailbox
+	var servers sync.WaitGroup
+	redis.topic, imap.topic, smtp.topic = "redis", "imap", "smtp"
+	servers.Go(func() { dispatched = redis.redis(ctx, s) })
+	servers.Go(func() { mail = imap.imap(ctx, s) })
+	servers.Go(func() { smtp.smtp(ctx, s) })
+	local := slices.Concat(overview(s), senders(s), recipients(s), secrets(s), templates(s), programs(s))
+	servers.Wait()
+	imap.oldMail(s, mail, dispatched)
+	return slices.Concat(local, redis.findings, imap.findings, smtp.findings)
+}
+
+// report gathers the findings on one topic.
+type report struct {
+	topic    string
+	findings []Finding
+}
+
+func (r *report) add(level Level, format string, args ...any) {
+	r.findings = append(r.findings, Finding{level, r.topic, fmt.Sprintf(format, args...)})
+}
+
+// fail reports each line of an error that holds its own fix.
+func (r *report) fail(err error) {
+	for line := range strings.SplitSeq(err.Error(), "\n") {
+		r.add(Problem, "%s", line)
+	}
+}
+
+// orOK returns the findings or, if there are none, says what was found in order.
+func (r *report) orOK(format string, args ...any) []Finding {
+	if len(r.findings) == 0 {
+		r.add(OK, format, args...)
+	}
+	return r.findings
+}
+
+// Count writes "1 mail" or "2 mails".
+func Count(n int, thing string) string {
+	switch {
+	case n == 1:
+	case strings.HasSuffix(thing, "s"):
+		thing += "es"
+	default:
+		thing += "s"
+	}
+	return fmt.Sprint(n, " ", thing)
+}

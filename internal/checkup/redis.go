@@ -1,0 +1,64 @@
+package checkup
+
+import (
+	"context"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+// redis reports whether dispatch is known to have run before. It runs no script, since each marks the data's format.
+func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched bool) {
+	q, err := s.Queue(ctx)
+	if err != nil {
+		r.unreached(err, redisFix(err))
+		return false
+	}
+	defer q.Close()
+	status, err := q.Status(ctx)
+	if err != nil {
+		r.unreached(err, redisFix(err))
+		return false
+	}
+	r.add(OK, "it answers; the namespace is %q", s.Redis.Namespace)
+	if server, err := q.ServerSettings(ctx); err != nil || server["appendonly"] == "" {
+		r.add(Note, "it does not show its settings; ask whoever runs it for appendonly yes, appendfsync always and maxmemory-policy noeviction")
+	} else {
+		r.persistence(server)
+		r.eviction(server)
+	}
+	_, dispatched = status.Stages["dispatch"]
+	return dispatched
+}
+
+func redisFix(err error) string {
+	switch text := err.Error(); {
+	case strings.Contains(text, "NOPERM"):
+		return "let this Redis user read, write and run scripts on the namespace's keys"
+	case strings.Contains(text, "NOAUTH") || strings.Contains(text, "WRONGPASS") || strings.Contains(text, "AUTH "):
+		return "check the password: password_file or password_env under [redis]"
+	case strings.Contains(text, "upgrade mailrun") || strings.Contains(text, "redis.url"):
+		return ""
+	}
+	return "start Redis, or correct redis.url"
+}
+
+func (r *report) persistence(server map[string]string) {
+	switch {
+	case server["appendonly"] != "yes":
+		r.add(Warning, "persistence is weak: with appendonly no, a crash loses every job since the last snapshot; "+
+			"run CONFIG SET appendonly yes, CONFIG SET appendfsync always and CONFIG REWRITE in redis-cli")
+	case server["appendfsync"] != "always":
+		r.add(Warning, "persistence is weak: with appendfsync %s, a power cut can lose a job or repeat a step; "+
+			"run CONFIG SET appendfsync always and CONFIG REWRITE in redis-cli", server["appendfsync"])
+	default:
+		r.add(OK, "every change is on disk before it counts")
+	}
+}
+
+func (r *report) eviction(server map[string]string) {
+	if policy := server["maxmemory-policy"]; policy != "noeviction" {
+		r.add(Warning, "with maxmemory-policy %s, eviction can drop jobs and files when memory runs short; "+
+			"run CONFIG SET maxmemory-policy noeviction and CONFIG REWRITE in redis-cli", policy)
+	}
+}
