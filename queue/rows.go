@@ -9,6 +9,10 @@ import (
 // AddRows makes a job for each entry, as rows of a batch from Claim; it fills in their ID and Parent. Rows that
 // exist are left alone, so the next holder can start over after a crash. They run once the batch is Waiting.
 func (q *Queue) AddRows(ctx context.Context, batch *Job, by string, rows []Entry) error {
+	if len(rows) == 0 { // it is a batch all the same
+		_, err := q.changeRows(ctx, batch, args{})
+		return err
+	}
 	for chunk := range slices.Chunk(rows, entriesPerScript) {
 		wire := make([]*wireJob, len(chunk))
 		for i, row := range chunk {

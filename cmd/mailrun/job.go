@@ -1,10 +1,7 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -16,7 +13,7 @@ import (
 type jobCmd struct {
 	ID   string `arg:"" help:"The job's id."`
 	JSON bool   `help:"Print one JSON object."`
-	Save string `placeholder:"DIR" help:"Also write its files to DIR/input and DIR/output."`
+	Save string `placeholder:"DIR" help:"Also write its files to DIR/input and DIR/output, and a batch's sheet with its results to DIR."`
 }
 
 func (c *jobCmd) Run(a *app) error {
@@ -27,7 +24,7 @@ func (c *jobCmd) Run(a *app) error {
 		}
 		history, sent, err := f.Queue.History(a.ctx, j.ID)
 		if err == nil && c.Save != "" {
-			err = c.save(a, f, j)
+			err = saveJob(a.ctx, f, j, c.Save)
 		}
 		if err != nil {
 			return err
@@ -111,38 +108,4 @@ func printAdvice(a *app, j *flow.Job) {
 		}
 		a.printf("\nWhat next\n%s", indent(t.String()))
 	}
-}
-
-func (c *jobCmd) save(a *app, f flow.Flow, j *flow.Job) error {
-	err := c.saveFiles(a, f, "input", j.Files)
-	_, output := j.Progress.Output()
-	err = errors.Join(err, c.saveFiles(a, f, "output", output))
-	if err != nil || j.Rows == nil {
-		return err
-	}
-	return f.Queue.Each(a.ctx, queue.Filter{Parent: j.ID}, func(row *queue.Job) error {
-		_, output := f.Wrap(row).Progress.Output()
-		return c.saveFiles(a, f, filepath.Join("output", fmt.Sprint("row ", row.Row)), output)
-	})
-}
-
-func (c *jobCmd) saveFiles(a *app, f flow.Flow, folder string, files []queue.File) error {
-	for _, file := range files {
-		name, err := filepath.Localize(file.Name)
-		if err != nil {
-			return fmt.Errorf("%q cannot be a file name on this machine", file.Name)
-		}
-		path := filepath.Join(c.Save, folder, name)
-		if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-			return err
-		}
-		out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
-		if err != nil {
-			return err
-		}
-		if err := errors.Join(f.Queue.Load(a.ctx, file, out), out.Close()); err != nil {
-			return err
-		}
-	}
-	return nil
 }

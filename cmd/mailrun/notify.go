@@ -33,7 +33,7 @@ func (c *notifyCmd) Run(a *app) error {
 		return err
 	}
 	return a.withFlow(func(f flow.Flow) error {
-		files, err := attachments(a, f, c.Attach)
+		files, err := attachments(a, f, c.Attach, "attach_mb", f.Settings.Limits.AttachMB)
 		if err != nil {
 			return err
 		}

@@ -59,7 +59,7 @@ func (c *submitCmd) request(a *app, f flow.Flow) (r flow.Request, err error) {
 	if r.Process, err = named(f.Settings, c.Process); err != nil {
 		return r, err
 	}
-	if r.Files, err = attachments(a, f, c.Attach); err != nil {
+	if r.Files, err = attachments(a, f, c.Attach, "mail_mb", f.Settings.Limits.MailMB); err != nil {
 		return r, err
 	}
 	if r.Checked, err = flow.Check(f.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
@@ -68,16 +68,16 @@ func (c *submitCmd) request(a *app, f flow.Flow) (r flow.Request, err error) {
 	return r, err
 }
 
-// attachments reads the files of --attach, within the limits that hold for a mail.
-func attachments(a *app, f flow.Flow, paths []string) ([]flow.Attachment, error) {
-	files, names, left := make([]flow.Attachment, len(paths)), make([]string, len(paths)), f.Settings.Limits.MailMB.MB()
+// attachments reads the files of --attach, within the limit that key names.
+func attachments(a *app, f flow.Flow, paths []string, key string, limit settings.Count) ([]flow.Attachment, error) {
+	files, names, left := make([]flow.Attachment, len(paths)), make([]string, len(paths)), limit.MB()
 	for i, path := range paths {
 		data, err := readFile(path, left+1)
 		if err != nil {
 			return nil, usage("--attach: %w", err)
 		}
 		if left -= int64(len(data)); left < 0 {
-			return nil, usage("--attach: the files are over limits.mail_mb (%d MB)", f.Settings.Limits.MailMB)
+			return nil, usage("--attach: the files are over limits.%s (%d MB)", key, limit)
 		}
 		names[i] = filepath.Base(path)
 		files[i] = flow.Attachment{Size: int64(len(data)), Open: func() (io.Reader, error) { return bytes.NewReader(data), nil }}
@@ -86,7 +86,7 @@ func attachments(a *app, f flow.Flow, paths []string) ([]flow.Attachment, error)
 		files[i].Name = name
 	}
 	room, limited, err := f.Queue.Room(a.ctx)
-	if size := f.Settings.Limits.MailMB.MB() - left; limited && size > 0 && size > room {
+	if size := limit.MB() - left; limited && size > 0 && size > room {
 		err = errors.New("storing the files would take Redis past 80% of its maxmemory")
 	}
 	return files, err

@@ -60,7 +60,7 @@ func (j *Job) Values() (values []notice.Param) {
 	rest := maps.Clone(j.Params)
 	for _, field := range j.fields() {
 		if given, ok := rest[field.Name]; ok {
-			values = append(values, notice.Param{Name: field.Label().In(j.s.Language), Value: j.Spec.Locale.Spell(field, given)})
+			values = append(values, notice.Param{Name: field.Spelling(j.s.Language), Value: j.Spec.Locale.Spell(field, given)})
 			delete(rest, field.Name)
 		}
 	}
@@ -101,7 +101,7 @@ func (j *Job) withForm(c notice.Content) notice.Content {
 func form(fields []value.Field, language string) []notice.Param {
 	lines := make([]notice.Param, len(fields))
 	for i, field := range fields {
-		lines[i] = notice.Param{Name: field.Label().In(language), Hint: field.Hint().In(language), Required: field.Required && field.Default == ""}
+		lines[i] = notice.Param{Name: field.Spelling(language), Hint: field.Hint().In(language), Required: field.Required && field.Default == ""}
 	}
 	return lines
 }

@@ -2,7 +2,6 @@ package letter
 
 import (
 	"net/url"
-	"slices"
 	"strings"
 	"time"
 
@@ -43,13 +42,9 @@ func (w *Writer) view(n queue.Notice, c notice.Content, files Files) *view {
 		Subject: shorten(oneLine(notice.Untagged(c.Subject)), maxSubject), Process: c.Process, From: oneLine(c.From),
 		State: string(c.State), Step: c.Step, By: oneLine(c.By), Text: said(c.Text), Reason: said(c.Reason), Log: said(c.Log),
 		Place: n.Place, Opens: w.when(c.Opens), Expires: w.when(c.Expires),
-		Params: writable(c.Params), Form: writable(c.Form), Results: c.Results, Fixes: c.Fixes, Approvers: c.Approvers,
+		Params: c.Params, Form: c.Form, Offers: c.Offers, Results: c.Results, Fixes: c.Fixes, Approvers: c.Approvers,
 		Names: c.Names, TooLarge: files.TooLarge, Lost: files.Lost,
 		Correctable: c.Correctable, Touched: c.Touched, NoSheet: files.NoSheet,
-	}
-	for _, offer := range c.Offers {
-		offer.Form, offer.Columns = writable(offer.Form), writable(offer.Columns)
-		v.Offers = append(v.Offers, offer)
 	}
 	for _, file := range files.Attached {
 		v.Attached = append(v.Attached, file.Name)
@@ -63,19 +58,6 @@ func (w *Writer) view(n queue.Notice, c notice.Content, files Files) *view {
 		v.RejectLink = w.mailto(subject, phrase.Text{EN: "reject: ", JA: "却下: "})
 	}
 	return v
-}
-
-// writable turns a label such as "金額（amount）" into "金額": people copy these names into replies and sheets, where
-// only a field's name or alias is read.
-func writable(fields []notice.Param) []notice.Param {
-	fields = slices.Clone(fields)
-	for i, field := range fields {
-		at := strings.LastIndex(field.Name, "（")
-		if at > 0 && strings.TrimLeft(field.Name[at+len("（"):], "abcdefghijklmnopqrstuvwxyz0123456789_") == "）" {
-			fields[i].Name = field.Name[:at]
-		}
-	}
-	return fields
 }
 
 // said makes blank text empty, for a template's "if".

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
+	"math"
 	"os"
 	"reflect"
 	"regexp"
@@ -25,6 +27,12 @@ func decode(path string, target any) []string {
 	if err == nil { // Windows editors write a byte-order mark
 		data, _, err = transform.Bytes(unicode.BOMOverride(transform.Nop), data)
 	}
+	var plain map[string]any
+	if err == nil && toml.Unmarshal(data, &plain) == nil {
+		if problems := wrongAmounts(path+": ", plain, keysOf(reflect.TypeOf(target))); len(problems) > 0 {
+			return problems
+		}
+	}
 	if err == nil {
 		err = toml.NewDecoder(bytes.NewReader(data)).DisallowUnknownFields().Decode(target)
 	}
@@ -39,6 +47,33 @@ func decode(path string, target any) []string {
 		return []string{path + ": " + err.Error()}
 	}
 	return nil
+}
+
+// wrongAmounts checks counts and lengths of time before they are decoded, since go-toml would take 0 for an absent
+// count, and would not say where a length of time lacks its unit.
+func wrongAmounts(where string, table map[string]any, types map[string]reflect.Type) (problems []string) {
+	for _, key := range slices.Sorted(maps.Keys(table)) {
+		switch given := table[key]; types[key] {
+		case reflect.TypeFor[Count]():
+			if n, _ := given.(int64); n < 1 || n > math.MaxInt32 {
+				problems = append(problems, where+key+": write a whole number of 1 or more, or leave the key out for its default")
+			}
+		case reflect.TypeFor[Duration]():
+			text, _ := given.(string)
+			if err := new(Duration).UnmarshalText([]byte(text)); err != nil {
+				problems = append(problems, where+key+": "+err.Error())
+			}
+		default:
+			inner, _ := given.(map[string]any)
+			problems = append(problems, wrongAmounts(where+key+".", inner, types)...)
+			blocks, _ := given.([]any)
+			for _, block := range blocks {
+				inner, _ = block.(map[string]any)
+				problems = append(problems, wrongAmounts(fmt.Sprintf("%s%s %q: ", where, key, inner["name"]), inner, types)...)
+			}
+		}
+	}
+	return problems
 }
 
 func unknownKeys(path string, unknown *toml.StrictMissingError, target any) (problems []string) {
@@ -90,7 +125,7 @@ func suggest(key []string, target any) string {
 	if typed == "password" {
 		return "keep it out of this file, with password_env or password_file"
 	}
-	known := keysOf(reflect.TypeOf(target))
+	known := slices.Sorted(maps.Keys(keysOf(reflect.TypeOf(target))))
 	if slices.Contains(known, typed) {
 		return "it belongs in another table; a key goes with the last [table] line above it"
 	}
@@ -101,16 +136,19 @@ func suggest(key []string, target any) string {
 	return "remove it; docs/settings.md lists the keys"
 }
 
-func keysOf(t reflect.Type) (keys []string) {
+// keysOf returns the type of every key, at whatever depth.
+func keysOf(t reflect.Type) map[string]reflect.Type {
 	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
 		t = t.Elem()
 	}
 	if t.Kind() != reflect.Struct {
 		return nil
 	}
+	keys := map[string]reflect.Type{}
 	for _, field := range reflect.VisibleFields(t) {
 		if name := field.Tag.Get("toml"); name != "" && name != "-" {
-			keys = append(append(keys, name), keysOf(field.Type)...)
+			keys[name] = field.Type
+			maps.Copy(keys, keysOf(field.Type))
 		}
 	}
 	return keys

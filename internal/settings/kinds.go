@@ -4,23 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 )
 
 // Count is a whole number of at least 1, so 0 means that the key is absent.
 type Count int
-
-// UnmarshalText reads a TOML integer.
-func (c *Count) UnmarshalText(text []byte) error {
-	n, err := strconv.ParseInt(string(text), 0, 32)
-	if err != nil || n < 1 {
-		return errors.New("write a whole number of 1 or more, or leave the key out for its default")
-	}
-	*c = Count(n)
-	return nil
-}
 
 // MB is the count, in megabytes, as bytes.
 func (c Count) MB() int64 { return int64(c) << 20 }

@@ -75,10 +75,8 @@ func (f Field) Problem(cause phrase.Text) phrase.Text {
 
 // Label names the field to a requester. In Japanese, an alias that is not in ASCII comes first.
 func (f Field) Label() phrase.Text {
-	for _, alias := range f.Aliases {
-		if utf8.RuneCountInString(alias) != len(alias) {
-			return phrase.Text{EN: f.Name, JA: alias + "（" + f.Name + "）"}
-		}
+	if alias := f.Spelling("ja"); alias != f.Name {
+		return phrase.Text{EN: f.Name, JA: alias + "（" + f.Name + "）"}
 	}
 	return phrase.Text{EN: f.Name, JA: f.Name}
 }

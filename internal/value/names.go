@@ -22,6 +22,7 @@ func Index(fields []Field) Names {
 		for _, spelling := range f.spellings() {
 			names[nameKey(spelling)] = f
 		}
+		names[nameKey(f.Label().JA)] = f // as copied from a rejection
 	}
 	return names
 }

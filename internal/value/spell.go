@@ -1,6 +1,19 @@
 package value
 
-import "strings"
+import (
+	"strings"
+	"unicode/utf8"
+)
+
+// Spelling is the name that a requester who writes in language would give the field.
+func (f Field) Spelling(language string) string {
+	for _, alias := range f.Aliases {
+		if language == "ja" && utf8.RuneCountInString(alias) != len(alias) {
+			return alias
+		}
+	}
+	return f.Name
+}
 
 // Spell writes a value that is in its one form so that a person in this locale, and Parse, read it the same way.
 func (loc Locale) Spell(f Field, v string) string {
