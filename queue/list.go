@@ -99,26 +99,24 @@ func (q *Queue) indexes(ctx context.Context, filter Filter) (keys []string, err 
 
 // merge reads a page and one more from each index, at one moment, so a job that changes state is seen once.
 func (q *Queue) merge(ctx context.Context, indexes []string, filter Filter) ([]redis.Z, error) {
-	after := "(" + strconv.FormatInt(filter.Cursor, 10)
-	pipe := q.client.TxPipeline()
-	pages := make([]*redis.ZSliceCmd, len(indexes))
-	for i, key := range indexes {
-		page := &redis.ZRangeBy{Min: after, Max: "+inf", Count: int64(filter.Limit) + 1}
-		if !filter.Newest {
-			pages[i] = pipe.ZRangeByScoreWithScores(ctx, key, page)
-			continue
+	from, to := "("+strconv.FormatInt(filter.Cursor, 10), "+inf"
+	if filter.Newest {
+		if to = "-inf"; filter.Cursor == 0 {
+			from = "+inf"
 		}
-		if filter.Cursor != 0 {
-			page.Min, page.Max = "-inf", after
-		}
-		pages[i] = pipe.ZRevRangeByScoreWithScores(ctx, key, page)
 	}
-	if _, err := pipe.Exec(ctx); err != nil {
-		return nil, q.explain(err)
+	pages, err := q.run(ctx, listScript, args{
+		"from": from, "to": to, "count": filter.Limit + 1, "newest": filter.Newest,
+	}.with("indexes", indexes, len(indexes) > 0))
+	if err != nil {
+		return nil, err
 	}
 	var found []redis.Z
-	for _, page := range pages {
-		found = append(found, page.Val()...)
+	for _, page := range list(pages) {
+		for entry := range slices.Chunk(texts(page), 2) {
+			score, _ := strconv.ParseFloat(entry[1], 64) // Redis wrote it
+			found = append(found, redis.Z{Member: entry[0], Score: score})
+		}
 	}
 	slices.SortFunc(found, func(a, b redis.Z) int { return cmp.Compare(a.Score, b.Score) })
 	if filter.Newest {

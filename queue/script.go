@@ -26,6 +26,7 @@ var (
 	claimScript   = script("claim")
 	faultScript   = script("fault")
 	holdScript    = script("hold")
+	listScript    = script("list")
 	lockScript    = script("lock")
 	pauseScript   = script("pause")
 	releaseScript = script("release")
