@@ -18,7 +18,11 @@ var sources embed.FS
 // ErrNotReplicated means that a change was made, but fewer replicas than [Options.WaitReplicas] confirmed it.
 var ErrNotReplicated = errors.New("too few replicas confirmed the write")
 
-const replicaWaitMillis = 2000
+const (
+	replicaWaitMillis = 2000
+	// touch is a write that a full Redis still takes, since it begins with a DEL.
+	touch = `redis.call('DEL', KEYS[1]) return redis.call('SET', KEYS[1], 1)`
+)
 
 var (
 	addScript     = script("add")
@@ -94,10 +98,10 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 	if err != nil {
 		return nil, q.explain(err)
 	}
-	// WAIT counts only its own connection's writes. The script writes nothing if it has acted before, hence the SET.
+	// WAIT counts only its own connection's writes. The script writes nothing if it has acted before, hence the touch.
 	pipe := master.Pipeline()
 	reply := script().Eval(ctx, pipe, []string{q.key("format")}, encoded)
-	pipe.Set(ctx, q.key("replicated"), newToken(), 0)
+	pipe.Eval(ctx, touch, []string{q.key("replicated")})
 	confirmed := pipe.Do(ctx, "wait", q.replicas, replicaWaitMillis)
 	if _, err := pipe.Exec(ctx); err != nil {
 		if nodes, ok := q.client.(*redis.ClusterClient); ok {
