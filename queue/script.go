@@ -115,6 +115,15 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 	return reply.Val(), nil
 }
 
+// Replicated returns ErrNotReplicated unless [Options.WaitReplicas] replicas have all that Redis holds now.
+func (q *Queue) Replicated(ctx context.Context) error {
+	if q.replicas == 0 {
+		return nil
+	}
+	_, err := q.runDurably(ctx, addScript, args{"entries": []wireEntry{}})
+	return err
+}
+
 // master is the one server that holds the namespace.
 func (q *Queue) master(ctx context.Context) (redis.UniversalClient, error) {
 	if nodes, ok := q.client.(*redis.ClusterClient); ok {

@@ -45,8 +45,10 @@ const conflictTries = 10
 // Hear acts on a reply, once however often it is delivered. It returns what came of it, for the log.
 func (f Flow) Hear(ctx context.Context, r Reply) (outcome string, err error) {
 	once := "reply:" + r.ID
-	if heard, err := f.Queue.Seen(ctx, once); heard || err != nil {
-		return "heard before", err
+	if heard, err := f.Queue.Seen(ctx, once); err != nil {
+		return "", err
+	} else if heard { // perhaps by a run that then waited for replicas in vain
+		return "heard before", f.Queue.Replicated(ctx)
 	}
 	for range conflictTries {
 		if outcome, err = f.hear(ctx, r, once); !errors.Is(err, queue.ErrConflict) {
