@@ -21,9 +21,15 @@ type Served struct {
 }
 
 // Claim leases the next job: the oldest of the highest priority for which there is a slot. It returns nil if none.
+// While replicas are missing, no step could begin, so it claims nothing and returns ErrNotReplicated.
 func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
 	if len(worker.Serves) == 0 {
 		return nil, nil
+	}
+	if !q.confirmed.Load() {
+		if err := q.Replicated(ctx); err != nil {
+			return nil, err
+		}
 	}
 	token := newToken()
 	reply, err := q.run(ctx, claimScript, args{

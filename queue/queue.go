@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/redis/go-redis/v9"
@@ -49,6 +50,8 @@ type Queue struct {
 	prefix   string
 	lease    time.Duration
 	replicas int
+	// confirmed is set while the last WAIT had its replicas.
+	confirmed atomic.Bool
 }
 
 // Open connects to Redis. It refuses data written by a newer mailrun.

@@ -109,7 +109,8 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 		}
 		return nil, q.explain(err)
 	}
-	if n, _ := confirmed.Int(); n < q.replicas {
+	n, _ := confirmed.Int()
+	if q.confirmed.Store(n >= q.replicas); n < q.replicas {
 		return nil, q.explain(fmt.Errorf("%w: %d of the %d that redis.wait_replicas asks for", ErrNotReplicated, n, q.replicas))
 	}
 	return reply.Val(), nil

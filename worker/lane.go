@@ -142,9 +142,10 @@ func (l *lane) persist(ctx context.Context, call func() error) error {
 	}
 }
 
-// isOutage reports whether an error from Redis may pass by itself.
+// isOutage reports whether an error from Redis is worth waiting out. Missing replicas are not: the job would wait
+// with its attempt recorded, and a kill would then leave a step that never started as unknown.
 func isOutage(err error) bool {
-	for _, final := range []error{queue.ErrConflict, queue.ErrNotFound, queue.ErrFull, queue.ErrKeyTaken, errFolder} {
+	for _, final := range []error{queue.ErrConflict, queue.ErrNotFound, queue.ErrFull, queue.ErrKeyTaken, queue.ErrNotReplicated, errFolder} {
 		if errors.Is(err, final) {
 			return false
 		}
