@@ -37,7 +37,12 @@ func (b *Inbox) start(credentials login.Credentials) error {
 	return b.failed("signing in", b.readCaps())
 }
 
+// greetingPatience lets a stage that stays up try a silent server every ten seconds.
+const greetingPatience = 9 * time.Second
+
 func (b *Inbox) greet() (err error) {
+	b.line.Expect(min(greetingPatience, b.options.Patience))
+	defer b.line.Expect(b.options.Patience)
 	options := &imapclient.Options{
 		TLSConfig:             b.line.TLS,
 		UnilateralDataHandler: &imapclient.UnilateralDataHandler{Mailbox: b.noteNews},

@@ -13,7 +13,7 @@ import (
 )
 
 // dialPatience lets a stage that stays up try an unreachable server every ten seconds.
-const dialPatience = 10 * time.Second
+const dialPatience = 9 * time.Second
 
 // ErrSilent is wrapped by the error of a line whose server stopped answering.
 var ErrSilent = errors.New("no answer")

@@ -38,7 +38,7 @@ func Run(ctx context.Context, s *settings.Settings, name string, follow bool, wo
 			zerolog.Ctx(ctx).Error().Str("stage", name).Err(err).Msg("will keep trying")
 			last = err.Error()
 		}
-		if !Sleep(ctx, pause) {
+		if !Sleep(ctx, max(pause-time.Since(began), firstRetry)) { // a try that timed out has waited already
 			return nil
 		}
 	}
