@@ -14,6 +14,11 @@ if arg.discard then
   return 0
 end
 
+if not job.batch then -- any rows are those of a batch that was deleted by hand, and now starts again from its mail
+  while erase_rows(job.id) do end
+  call('DEL', ns .. 'backlog:' .. job.id)
+  call('HDEL', ns .. 'cancelling', job.id)
+end
 call('HINCRBY', job.hash, 'rows_left', 0)
 if arg.reopen then
   return each_row(job.id, arg.reopen, function(row)

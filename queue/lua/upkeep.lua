@@ -34,7 +34,9 @@ end
 
 for _, id in ipairs(due('ended', now - arg.retention)) do
   local job = load(id)
-  if job and call('EXISTS', lane(nil, id, job.from)) == 1 then -- an unsent notice may need its files
+  if job and not ENDED[job.state] then -- it was lost, and its mail has started it again
+    call('ZREM', ns .. 'ended', id)
+  elseif job and call('EXISTS', lane(nil, id, job.from)) == 1 then -- an unsent notice may need its files
     call('ZADD', ns .. 'ended', now - arg.retention + math.min(arg.retention, 3600000), id)
   elseif erase_rows(id) then
     more = 1

@@ -194,6 +194,8 @@ local function lose(id, state)
     if call('HGET', parent.hash, 'next_row') == id then call('HDEL', parent.hash, 'next_row') end
     await_rows(parent)
   end
+  if call('EXISTS', ns .. 'rows:' .. id) == 1 then call('HSET', ns .. 'cancelling', id, 0) end
+  call('ZADD', ns .. 'ended', now, id) -- so that its files, history and rows are purged in their time
 end
 
 local function erase(id)
