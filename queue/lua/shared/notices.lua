@@ -9,7 +9,9 @@ end
 
 local function line_up(id, job, to)
   call('ZADD', ns .. 'outbox', now, id)
-  if call('RPUSH', lane(id, job, to), id) == 1 then call('ZADD', ready(to), now, id) end
+  local key = lane(id, job, to)
+  local head = call('RPUSH', key, id) == 1 and id or call('LINDEX', key, 0)
+  call('ZADD', ready(to), 'NX', now, head) -- a head that was deleted by hand is found, and mended, by being taken
   wake('send')
 end
 
