@@ -2,7 +2,10 @@ package queue
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"slices"
+	"strconv"
 	"time"
 )
 
@@ -86,6 +89,7 @@ func (q *Queue) Add(ctx context.Context, by string, entries ...Entry) ([]Outcome
 
 func (e Entry) wire() wireEntry {
 	wire := wireEntry{Once: e.Once, Notices: wireNotices(e.Notices), Taken: wireNotices(e.Taken), Twin: wireNotices(e.Twin)}
+	e.name(wire.Notices)
 	if e.Ignored != nil {
 		wire.Ignored = compact(Ignored{From: e.Ignored.From, Subject: e.Ignored.Subject, Reason: e.Ignored.Reason})
 	}
@@ -100,6 +104,15 @@ func (e Entry) wire() wireEntry {
 		wire.Files = append(wire.Files, notice.Files...)
 	}
 	return wire
+}
+
+// name gives the notices of a new job ids that follow from the job's. If a failover forgets the job and its mail
+// is read again, they then keep their Message-IDs.
+func (e Entry) name(notices []wireNotice) {
+	for i := 0; e.Job != nil && i < len(notices); i++ {
+		sum := sha256.Sum256([]byte(e.Job.ID + " " + notices[i].Event + " " + strconv.Itoa(i)))
+		notices[i].ID = hex.EncodeToString(sum[:10])
+	}
 }
 
 func (e Entry) wireJob() *wireJob {
