@@ -21,6 +21,7 @@ type cli struct {
 	Verbose bool             `help:"Also log each notice that is sent."`
 	Version kong.VersionFlag `help:"Print the version."`
 
+	Demo    demoCmd    `cmd:"" group:"Getting started" help:"Watch the whole pipeline on embedded servers. Needs nothing installed."`
 	Init    initCmd    `cmd:"" group:"Getting started" help:"Write settings, a starter process and timer files. Overwrites nothing."`
 	Check   checkCmd   `cmd:"" group:"Getting started" help:"Try the settings, programs and servers, and list every problem with its fix. Changes nothing."`
 	Explain explainCmd `cmd:"" group:"Getting started" help:"Show what dispatch would do with saved mails, and why. Needs no server."`

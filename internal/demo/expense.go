@@ -1,0 +1,95 @@
+package demo
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/phrase"
+	"github.com/mailrun/mailrun/internal/sheet"
+	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/worker"
+)
+
+// largestLine, in yen, also keeps a total from overflowing.
+const largestLine = 100_000_000
+
+type expense struct {
+	date, item string
+	yen        int64
+	hasReceipt bool
+}
+
+// report is the first step: it reads the attached lines, checks them against the claim, and writes report.txt.
+// The claim must be right, because it decides whether an approval is needed.
+func report(_ context.Context, job worker.Job) (string, error) {
+	expenses, err := readExpenses(job.Input)
+	if err != nil {
+		return "", err
+	}
+	var total int64
+	var lines, flagged strings.Builder
+	for _, e := range expenses {
+		total += e.yen
+		fmt.Fprintf(&lines, "%s %10d  %s", e.date, e.yen, e.item)
+		if !e.hasReceipt {
+			lines.WriteString("  ** NO RECEIPT **")
+			fmt.Fprintf(&flagged, "\nNo receipt is attached for: %s (%d yen).", e.item, e.yen)
+		}
+		lines.WriteString("\n")
+	}
+	if claimed := job.Params["amount"]; claimed != strconv.FormatInt(total, 10) {
+		return "", worker.Reject(fmt.Sprintf("The attached lines add up to %d yen, but the amount given is %s.", total, claimed))
+	}
+	text := fmt.Sprintf("Expense report of %s\n\n%sTotal      %10d  yen\n", job.From, &lines, total)
+	summary := fmt.Sprintf("Lines: %d. Total: %d yen.%s", len(expenses), total, &flagged)
+	return summary, os.WriteFile(filepath.Join(job.Output, "report.txt"), []byte(text), 0o600)
+}
+
+func readExpenses(input string) ([]expense, error) {
+	attached, err := readFolder(input)
+	if err != nil {
+		return nil, err
+	}
+	table, err := sheet.Read(attached, sheet.Spec{CharsetName: "utf-8", MaxRows: 1000, Columns: []value.Field{
+		{Name: "date", Aliases: []string{"日付"}, Type: value.Date, Required: true},
+		{Name: "item", Aliases: []string{"内容"}, Required: true},
+		{Name: "amount", Aliases: []string{"金額"}, Type: value.Integer, Required: true},
+		{Name: "receipt", Aliases: []string{"領収書"}},
+	}})
+	if err != nil {
+		return nil, worker.Reject(err.Error())
+	}
+	var expenses []expense
+	var wrong []string
+	for _, row := range table.Rows {
+		yen, _ := strconv.ParseInt(row.Values["amount"], 10, 64) // 0 if there is none
+		if len(row.Problems) > 0 {
+			wrong = append(wrong, fmt.Sprintf("Row %d: %v", row.Number, phrase.Join(row.Problems)))
+		} else if yen < 1 || yen > largestLine {
+			wrong = append(wrong, fmt.Sprintf("Row %d: the amount must be from 1 to %d yen.", row.Number, largestLine))
+		}
+		hasReceipt := slices.ContainsFunc(attached, func(f sheet.File) bool { return strings.EqualFold(f.Name, row.Values["receipt"]) })
+		expenses = append(expenses, expense{row.Values["date"], row.Values["item"], yen, hasReceipt})
+	}
+	if len(wrong) > 0 {
+		return nil, worker.Reject(strings.Join(wrong, "\n"))
+	}
+	return expenses, nil
+}
+
+func readFolder(dir string) (attached []sheet.File, err error) {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		data, err := os.ReadFile(filepath.Join(dir, entry.Name()))
+		if err != nil {
+			return nil, err
+		}
+		attached = append(attached, sheet.File{Name: entry.Name(), Data: data})
+	}
+	return attached, err
+}

@@ -1,0 +1,59 @@
+package demo
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice"
+)
+
+const margin = 18
+
+// transcribe shows a person's mail whole, and a notice by its event, its title and what is particular to it.
+func transcribe(m message) string {
+	who, headline, body := name(m.From)+" -> "+name(m.To), notice.Untagged(m.Subject), m.Text
+	if m.Event != "" {
+		title, rest, _ := strings.Cut(m.Text, "\n\n")
+		headline, body = "["+m.Event+"] "+title, gist(m.Event, rest)
+	}
+	var names []string
+	for _, file := range m.Files {
+		if m.Event == notice.Completed && isSheet(file.Name) {
+			body = strings.TrimPrefix(string(file.Data), "\uFEFF") // a batch's results are in its sheet
+		}
+		names = append(names, file.Name)
+	}
+	text := entry(who, headline) + indent(strings.Repeat(" ", margin)+"| ", body)
+	if len(names) > 0 {
+		text += entry("", "+ "+strings.Join(names, ", "))
+	}
+	return text
+}
+
+// gist picks out of a notice's text the paragraph that differs from job to job.
+func gist(event, text string) string {
+	paragraphs := strings.Split(text, "\n\n")
+	if (event == notice.Completed || event == notice.Rejected || event == notice.Alert) && len(paragraphs) > 1 {
+		return paragraphs[1]
+	}
+	return ""
+}
+
+func isSheet(name string) bool { return path.Ext(name) == ".csv" }
+
+func name(address string) string {
+	local, _, _ := strings.Cut(address, "@")
+	return local
+}
+
+func entry(who, what string) string { return fmt.Sprintf("  %-*s%s\n", margin-2, who, what) }
+
+func indent(prefix, text string) string {
+	lines := slices.DeleteFunc(strings.Split(strings.ReplaceAll(text, "\r", ""), "\n"), func(line string) bool { return line == "" })
+	for i, line := range lines {
+		lines[i] = prefix + line + "\n"
+	}
+	return strings.Join(lines, "")
+}
