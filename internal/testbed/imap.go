@@ -3,6 +3,9 @@ package testbed
 import (
 	"context"
 	"errors"
+	"os/exec"
+	"path/filepath"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -23,6 +26,7 @@ type IMAPServer struct {
 	t       testing.TB
 	owner   login.Account // Account as it was made, whatever the test does to that
 	restart func()
+	config  string // Dovecot's
 
 	mu     sync.Mutex
 	client *imapclient.Client
@@ -36,7 +40,8 @@ func IMAP(t testing.TB, options ...Option) *IMAPServer {
 	s := &IMAPServer{t: t}
 	if program := realServer(t, "dovecot"); program != "" && !setup.embedded {
 		s.Real = true
-		s.restart = startDovecot(t, program, setup, security.TLS, &s.Addr).restart
+		dovecot := startDovecot(t, program, setup, security.TLS, &s.Addr)
+		s.restart, s.config = dovecot.restart, filepath.Join(dovecot.dir, "dovecot.conf")
 	} else {
 		if setup.dovecot != "" {
 			t.Skip("this needs the real Dovecot")
@@ -92,6 +97,16 @@ func (s *IMAPServer) Restart() {
 	defer s.mu.Unlock()
 	s.restart()
 	s.client = nil
+}
+
+// SetValidity changes a folder's UIDVALIDITY under the sessions that have it open. It needs the real Dovecot.
+func (s *IMAPServer) SetValidity(folder string, validity int) {
+	s.t.Helper()
+	output, err := exec.Command(NeedReal(s.t, "doveadm"), "-c", s.config,
+		"mailbox", "update", "-u", Username, "--uid-validity", strconv.Itoa(validity), folder).CombinedOutput()
+	if err != nil {
+		s.t.Fatalf("doveadm: %v\n%s", err, output)
+	}
 }
 
 // Client returns a new signed-in connection, for a test to play another mail client.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/mailrun/mailrun/internal/login"
 )
@@ -30,6 +31,7 @@ type FaultProxy struct {
 	links    []*link
 	armed    []*armedFault
 	requests []string
+	dials    []time.Time
 	stalled  bool
 	down     bool
 }
@@ -84,6 +86,9 @@ func (p *FaultProxy) Down() { p.change(func() { p.down = true }, (*link).cut) }
 // Stall silences every connection for good, and each new one until Heal.
 func (p *FaultProxy) Stall() { p.change(func() { p.stalled = true }, (*link).stall) }
 
+// Up undoes Down, and leaves the faults armed.
+func (p *FaultProxy) Up() { p.change(func() { p.down = false }, func(*link) {}) }
+
 // Heal lets new connections work, and disarms the faults that have not struck.
 func (p *FaultProxy) Heal() {
 	p.change(func() { p.down, p.stalled, p.armed = false, false, nil }, func(*link) {})
@@ -96,6 +101,13 @@ func (p *FaultProxy) Requests() []string {
 	requests := p.requests
 	p.requests = nil
 	return requests
+}
+
+// Dials returns when each connection was made, those that Down or Stall met included.
+func (p *FaultProxy) Dials() []time.Time {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return slices.Clone(p.dials)
 }
 
 func (p *FaultProxy) change(state func(), each func(*link)) {
@@ -116,7 +128,7 @@ func (p *FaultProxy) connect(client net.Conn, addr string) {
 	l := &link{client: client, server: server}
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	p.links = append(p.links, l)
+	p.links, p.dials = append(p.links, l), append(p.dials, time.Now())
 	l.silent.Store(p.stalled)
 	if p.down {
 		l.cut()

@@ -4,6 +4,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/mailrun/mailrun/internal/embedded"
 )
 
@@ -41,6 +43,13 @@ func Redis(t testing.TB, arguments ...string) *RedisServer {
 	}
 	s.URL = "redis://" + s.Addr + "/0"
 	return s
+}
+
+// Client returns a new client, for a test to play an operator with redis-cli.
+func (s *RedisServer) Client() *redis.Client {
+	client := redis.NewClient(&redis.Options{Addr: s.Addr, Protocol: 2, ReadTimeout: patience})
+	s.t.Cleanup(func() { _ = client.Close() })
+	return client
 }
 
 // Kill is kill -9. On miniredis it skips the test.

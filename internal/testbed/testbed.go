@@ -12,9 +12,14 @@ import (
 	"path/filepath"
 	"strconv"
 	"testing"
+	"time"
 )
 
-const realVariable = "MAILRUN_TEST_REAL"
+const (
+	realVariable = "MAILRUN_TEST_REAL"
+	// patience is long enough for a loaded machine.
+	patience = 90 * time.Second
+)
 
 // Need returns a program's path. If it is missing, the test is skipped, or fails under MAILRUN_TEST_REAL=1.
 func Need(t testing.TB, program string) string {
@@ -24,6 +29,26 @@ func Need(t testing.TB, program string) string {
 		t.Skipf("%s is not installed", program)
 	}
 	return path
+}
+
+// NeedReal is Need for a server. It also skips the test where the embedded one would stand in.
+func NeedReal(t testing.TB, program string) string {
+	t.Helper()
+	path := realServer(t, program)
+	if path == "" {
+		t.Skipf("this needs the real %s", program)
+	}
+	return path
+}
+
+// Await returns once the condition holds, and fails the test if it never does.
+func Await(t testing.TB, what string, holds func() bool) {
+	t.Helper()
+	for began := time.Now(); !holds(); time.Sleep(min(5*time.Millisecond+time.Since(began)/10, 100*time.Millisecond)) {
+		if time.Since(began) > patience {
+			t.Fatalf("waited %s for %s", patience, what)
+		}
+	}
 }
 
 // realServer is "" if the embedded server must do.

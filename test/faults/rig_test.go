@@ -1,0 +1,174 @@
+//go:build linux
+
+package faults
+
+import (
+	"cmp"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+
+	"github.com/redis/go-redis/v9"
+
+	"github.com/mailrun/mailrun/internal/testbed"
+)
+
+const settings = `address = "Robot <robot@example.com>"
+admins = ["ops@example.com"]
+lease = %q
+
+[redis]
+url = %q
+wait_replicas = %d
+
+[imap]
+host = "127.0.0.1"
+port = %d
+tls = "none"
+username = %q
+password_file = %q
+inbox = %q
+poll = %q
+
+[smtp]
+host = "127.0.0.1"
+port = %d
+tls = "none"
+retry_delay = "100ms"
+
+[senders]
+allow = ["*@example.com"]
+verify = "none"
+`
+
+// turns keep the tests from starving each other of processor time. Slow ones have their own, so that their waiting
+// overlaps the others' work.
+var turns = map[bool]chan struct{}{false: make(chan struct{}, 3), true: make(chan struct{}, 2)}
+
+// setup is how a test's installation differs from the usual one.
+type setup struct {
+	lease string // default: too long for a loaded machine to lose by accident
+	inbox string
+	poll  string // default: so long that only IDLE finds mail in time
+	// pair replaces the single Redis, and sets wait_replicas = 1.
+	pair func(testing.TB) *testbed.RedisPair
+	// slow marks a test that spends most of its time waiting, as all with a pair do.
+	slow bool
+	// proxied puts a fault proxy before each server.
+	proxied bool
+	// hook is shell code that each step runs once it has logged its start.
+	hook string
+}
+
+// shortLease is for tests that wait for a lease to run out.
+const shortLease = "2s"
+
+// A rig is one installation: its servers, its settings, and the people who mail it.
+type rig struct {
+	*testing.T
+	setup
+	dice *rand.Rand
+	dir  string
+	// idle gives up the test's turn, for a long wait that needs no processor.
+	idle func()
+
+	imap    *testbed.IMAPServer
+	smtp    *testbed.SMTPServer
+	redis   *testbed.RedisServer
+	servers *testbed.RedisPair
+	proxy   map[string]*testbed.FaultProxy // by "redis", "imap" and "smtp"
+	db      *redis.Client
+
+	office
+}
+
+func newRig(t *testing.T, s setup) *rig {
+	t.Parallel()
+	testbed.NeedReal(t, "redis-server")
+	testbed.NeedReal(t, "dovecot")
+	if output, err := build(); err != nil {
+		t.Fatalf("building mailrun: %v\n%s", err, output)
+	}
+	s.lease, s.inbox = cmp.Or(s.lease, "30s"), cmp.Or(s.inbox, "INBOX")
+	r := &rig{T: t, setup: s, dice: dice(t.Name()), dir: t.TempDir()}
+	t.Cleanup(r.showLog)
+	if s.pair != nil { // its servers take seconds to find each other
+		r.servers = s.pair(t)
+	}
+	turn := turns[s.slow || s.pair != nil]
+	turn <- struct{}{}
+	r.idle = sync.OnceFunc(func() { <-turn })
+	t.Cleanup(r.idle)
+	r.install(r.startServers())
+	return r
+}
+
+func (r *rig) startServers() (redisURL string) {
+	r.imap, r.smtp = testbed.IMAP(r), testbed.SMTP(r)
+	if r.servers != nil {
+		r.db = r.servers.Master.Client()
+		return r.servers.URL
+	}
+	r.redis = testbed.Redis(r)
+	r.db = r.redis.Client()
+	if !r.proxied {
+		return r.redis.URL
+	}
+	r.proxy = map[string]*testbed.FaultProxy{
+		"redis": testbed.Proxy(r, r.redis.Addr), "imap": testbed.Proxy(r, r.imap.Addr), "smtp": testbed.Proxy(r, r.smtp.Addr),
+	}
+	return "redis://" + r.proxy["redis"].Addr + "/0"
+}
+
+func (r *rig) install(redisURL string) {
+	imap, smtp, replicas := &r.imap.Account, &r.smtp.Account, 0
+	if r.proxied {
+		imap, smtp = r.proxy["imap"].Reroute(*imap), r.proxy["smtp"].Reroute(*smtp)
+	}
+	if r.servers != nil {
+		replicas = 1
+	}
+	r.write("mailrun.toml", fmt.Sprintf(settings, r.lease, redisURL, replicas, imap.Port, imap.Username, imap.PasswordFile, r.inbox, cmp.Or(r.poll, "2m"), smtp.Port)+processes)
+	r.write("step.sh", fmt.Sprintf(stepScript, r.hook))
+	must(r, os.Mkdir(r.path("tmp"), 0o700))
+}
+
+func (r *rig) path(name string) string { return filepath.Join(r.dir, name) }
+
+func (r *rig) write(name, content string) {
+	must(r, os.WriteFile(r.path(name), []byte(content), 0o600))
+}
+
+// lines is empty for a file that nothing has written yet.
+func (r *rig) lines(name string) (lines []string) {
+	content, _ := os.ReadFile(r.path(name))
+	for line := range strings.Lines(string(content)) {
+		lines = append(lines, strings.TrimSuffix(line, "\n"))
+	}
+	return lines
+}
+
+func (r *rig) await(what string, holds func() bool) {
+	r.Helper()
+	testbed.Await(r, what, holds)
+}
+
+// showLog gives a failed test its seed, and the last that the stages said beside their routine.
+func (r *rig) showLog() {
+	if !r.Failed() {
+		return
+	}
+	var said []string
+	for _, line := range r.lines("log") {
+		if !strings.Contains(line, `"level":"info"`) {
+			said = append(said, line)
+		}
+	}
+	r.Logf("MAILRUN_FAULTS_SEED=%d\n%s", seed, strings.Join(said[max(0, len(said)-20):], "\n"))
+}
+
+func key(name string) string { return "{mailrun}:" + name }
