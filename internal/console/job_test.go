@@ -21,7 +21,7 @@ import (
 func TestJobShowsUsersTextAsText(t *testing.T) {
 	r := started(t)
 	job := r.run("pay", "経費 <script>alert(1)</script>", file(`<img>.txt`, "x"))
-	page := r.get(job).is(200, "経費 &lt;script&gt;", "made &lt;b&gt;it", "the &lt;bank&gt; is closed", "dialled &lt;bank&gt;", "&lt;img&gt;.txt", "Failed at transfer")
+	page := r.get(job).is(200, "経費 &lt;script&gt;", "made &lt;b&gt;it", "the &lt;bank&gt; is closed", "dialled &lt;bank&gt;", "&lt;img&gt;.txt", "Failed at step transfer")
 	page.lacks("<script", "<bank>", "<img>", "<b>it", "ZgotmplZ")
 	if !strings.HasPrefix(page.header.Get("Content-Security-Policy"), "default-src 'none'") {
 		t.Errorf("headers: %v", page.header)

@@ -65,7 +65,7 @@ func (c *console) layOut(w http.ResponseWriter, r *http.Request, v view, body te
 	l.Section, _, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
 	if who, ok := r.Context().Value(sessionKey{}).(session); ok {
 		l.SignedIn, l.Name, l.Robot = true, who.name, c.Settings.Robot.Address
-		l.Zone = time.Now().In(c.Settings.Zone).Format("MST, UTC-07:00")
+		l.Zone = time.Now().In(c.Settings.Zone).Format("MST (-07:00)")
 	}
 	var whole bytes.Buffer
 	if err := c.pages.ExecuteTemplate(&whole, "layout.html", l); err != nil {

@@ -57,11 +57,11 @@ func (b browser) press(text string) {
 	}
 }
 
+// text is the page's, or an error's: a busy job's page may be refreshing itself just then.
 func (b browser) text() string {
-	b.Helper()
 	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
 	if err != nil {
-		b.Fatal(err)
+		return err.Error()
 	}
 	return text
 }
@@ -69,7 +69,7 @@ func (b browser) text() string {
 // sees reloads until the page has that text, as a person would while the robot works.
 func (b browser) sees(want, screenshot string) {
 	b.Helper()
-	for began := time.Now(); !strings.Contains(b.text(), want); b.act(chromedp.Reload()) {
+	for began := time.Now(); !strings.Contains(b.text(), want); _ = chromedp.Do(b.ctx, chromedp.Reload()) {
 		if time.Since(began) > 30*time.Second {
 			b.Fatalf("%q is not on the page:\n%s", want, b.text())
 		}
@@ -123,9 +123,9 @@ func (b browser) lookAround() {
 
 func (b browser) retry() {
 	b.press("Show")
-	b.press("5月分")
+	b.press("大阪出張")
 	b.sees("the ledger is locked", "job")
-	b.press("Retry from book")
+	b.press("Retry step book")
 	b.sees("console (Sato)", "")
 	b.sees("Booked as entry 6", "")
 	b.press("Overview")
@@ -145,9 +145,9 @@ func (b browser) approve() {
 
 func (b browser) cancel() {
 	b.press("Jobs")
-	b.press("second visit")
+	b.press("autumn conference")
 	b.act(chromedp.Click(`//summary[contains(., 'Cancel')]`))
 	b.sees("Nothing is rolled back", "cancel")
 	b.press("Cancel the job")
-	b.sees("sent cancelled to aiko@example.com", "")
+	b.sees("sent cancelled to kenji@example.com", "")
 }

@@ -38,6 +38,16 @@ type conversation []message
 func (c conversation) First() message { return c[0] }
 func (c conversation) Last() message  { return c[len(c)-1] }
 
+// News is the latest mail that says more than "received" or "started", or else the last.
+func (c conversation) News() message {
+	for _, m := range slices.Backward(c) {
+		if isOutcome(m) {
+			return m
+		}
+	}
+	return c.Last()
+}
+
 // Job is the id of the job that the conversation is about, if there is one.
 func (c conversation) Job() (id string) {
 	for _, m := range c {

@@ -30,11 +30,11 @@ type sample struct {
 func samples() []sample {
 	all := []sample{
 		{"osaka", "Needs approval", draft{From: aiko, Subject: "Expense report: Osaka trip", Text: "amount: 68,400"}},
-		{"supplies", "Wrong amount, in Japanese", draft{From: kenji, Subject: "【経費精算】4月分 事務用品", Text: "金額：１８，２００円"}},
+		{"supplies", "Wrong amount", draft{From: kenji, Subject: "【経費精算】4月分 事務用品", Text: "金額：１８，２００円"}},
 		{"conference", "One line", draft{From: kenji, Subject: "Expense report: conference", Text: "amount: 55000"}},
-		{"mileage", "A sheet with a wrong row", draft{From: aiko, Subject: "Mileage for April"}},
+		{"mileage", "A sheet", draft{From: aiko, Subject: "Mileage for April"}},
 		{"help", "Help", draft{From: aiko, Subject: "help"}},
-		{"stranger", "From a stranger", draft{From: stranger, Subject: "Expense report", Text: "amount: 900000"}},
+		{"stranger", "A stranger", draft{From: stranger, Subject: "Expense report", Text: "amount: 900000"}},
 	}
 	for i, s := range all {
 		names, _ := fs.Glob(files, "files/"+s.Name+"/*") // the pattern is sound

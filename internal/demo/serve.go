@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/console"
+	"github.com/mailrun/mailrun/internal/notice"
 )
 
 const welcome = `mailrun demo is up, until you press Ctrl-C. Its data is in memory only.
@@ -59,12 +60,13 @@ func Serve(ctx context.Context, out io.Writer, listener net.Listener) error {
 // leaveWork gives a newcomer something to do: a job to retry, and one to approve.
 func (o *office) leaveWork(ctx context.Context) error {
 	s := &story{office: o, out: io.Discard}
-	stopped, waiting := sampleCalled("supplies").draft, sampleCalled("osaka").draft
-	stopped.Subject, stopped.Text = "【経費精算】5月分 事務用品", "金額：12,800円"
-	waiting.Subject = "Expense report: second visit to Osaka"
+	stopped, waiting := sampleCalled("osaka").draft, sampleCalled("conference").draft
+	stopped.Subject, stopped.Text = "【経費精算】大阪出張", "金額：68,400円"
+	waiting.Subject = "Expense report: autumn conference"
 	s.send(ctx, sampleCalled("stranger").draft)
 	s.lockLedger(true)
 	s.send(ctx, stopped)
+	s.send(ctx, s.last(notice.Approval).reply("承認します。"))
 	s.lockLedger(false)
 	s.send(ctx, waiting)
 	return s.err
