@@ -88,6 +88,7 @@ func TestDeadNotices(t *testing.T) {
 	r.get("/metrics").is(200, "mailrun_dead_notices 2")
 
 	dead := find(r.get("/outbox").is(200, "お知らせ", "no such &lt;user&gt;"), `formaction="(/outbox/\w+)/drop"`)
+	r.get("/").is(200, "<b>2</b> dead notices")
 	r.post(dead[0]+"/drop", 0).is(303)
 	r.post(dead[0]+"/retry", 0).is(409, "Nothing was done")
 	r.post(dead[1]+"/retry", 0).is(303)

@@ -22,6 +22,7 @@ func slice[T any](r *http.Request, read func(limit int) ([]T, error)) (listed[T]
 	if err != nil {
 		return listed[T]{}, err
 	}
+	at = min(at, 1<<30) // past any list, and within an int
 	items, err := read(int(at) + pageSize + 1)
 	items = items[min(int(at), len(items)):]
 	if len(items) > pageSize {
