@@ -45,6 +45,9 @@ func (k *killer) strike(p *process, at float64) {
 
 func TestRandomKills(t *testing.T) {
 	r := newRig(t, setup{lease: shortLease, hook: "sleep 0.01"})
+	// Dead workers keep their slots for a lease. With few, most workers would be killed with nothing to do.
+	r.write("mailrun.toml", strings.ReplaceAll(strings.Join(r.lines("mailrun.toml"), "\n"), "slots = 4", "slots = 100"))
+	options := map[string][]string{"work": {"--concurrency", "4"}}
 	killers := map[string]*killer{}
 	for _, stage := range stages {
 		killers[stage] = &killer{window: 100 * time.Millisecond}
@@ -57,14 +60,17 @@ func TestRandomKills(t *testing.T) {
 		left = false
 		var striking sync.WaitGroup
 		for _, stage := range stages {
-			p, at := r.start(stage), r.dice.Float64()
+			p, at := r.start(append([]string{stage}, options[stage]...)...), r.dice.Float64()
 			left = left || killers[stage].landed < kills
 			striking.Go(func() { killers[stage].strike(p, at) })
 		}
 		striking.Wait()
+		// As if the lease had passed. Otherwise the next dispatchers would find the mailbox locked, and do nothing.
+		must(t, r.db.Del(t.Context(), key("lock:"+testbed.Username+"@"+r.imap.Addr+"/INBOX")).Err())
 		r.answer()
 	}
 	t.Logf("kills: dispatch %d, work %d, send %d", killers["dispatch"].landed, killers["work"].landed, killers["send"].landed)
+	t.Logf("steps begun during the kills: %d", len(r.lines("ran")))
 	if got := r.finish(aCrash); got.Completed == 0 {
 		t.Error("no job was completed")
 	}

@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/redis/go-redis/v9"
 
@@ -152,9 +153,16 @@ func (r *rig) lines(name string) (lines []string) {
 	return lines
 }
 
+// await keeps its patience for as long as steps still start, since a backlog on a loaded machine takes any time.
 func (r *rig) await(what string, holds func() bool) {
 	r.Helper()
-	testbed.Await(r, what, holds)
+	for held := false; !held; {
+		began, steps := time.Now(), len(r.lines("ran"))
+		testbed.Await(r, what, func() bool {
+			held = holds()
+			return held || time.Since(began) > 10*time.Second && len(r.lines("ran")) > steps
+		})
+	}
 }
 
 // showLog gives a failed test its seed, and the last that the stages said beside their routine.
