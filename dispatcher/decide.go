@@ -169,8 +169,10 @@ func (d decision) refusal(s *settings.Settings) string {
 	var cause phrase.Text
 	switch {
 	case intent.IsReply(d.mail.Subject):
-		cause = phrase.New("This is a reply, but not to one of the robot's notices, so nothing was started. Please send a request as a new mail.",
-			"ロボットからの通知以外への返信のため、処理は開始していません。ご依頼は新規メールでお送りください。")
+		cause = phrase.New("This is a reply, but not to one of the robot's notices, so nothing was started or changed. "+
+			"About an earlier request, please reply to the robot's notice. For a new one, write a new mail.",
+			"ロボットからの通知以外への返信のため、処理の開始や変更は行っておりません。"+
+				"以前のご依頼についてはロボットからの通知にご返信ください。新しいご依頼は新規メールでお送りください。")
 	case d.unreadable != "":
 		return d.unreadable
 	case d.process == nil:

@@ -45,7 +45,7 @@ func thread(mail *mailread.Mail) []string {
 func attachments(mail *mailread.Mail) []flow.Attachment {
 	files := make([]flow.Attachment, len(mail.Files))
 	for i, file := range mail.Files {
-		files[i] = flow.Attachment{Name: file.Name, Size: file.Size, Open: func() (io.Reader, error) { return file.Open(), nil }}
+		files[i] = flow.Attachment{Name: file.Name, Size: file.Size, Embedded: file.Embedded, Open: func() (io.Reader, error) { return file.Open(), nil }}
 	}
 	return files
 }

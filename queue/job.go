@@ -61,7 +61,7 @@ type Job struct {
 	Attempt int
 	// Touched is set from the moment a step that is not repeatable may have done something.
 	Touched bool
-	// Key is the business key that the job holds, if any.
+	// Key is the business key that the job holds, if any. One that it held while Touched is never freed.
 	Key string
 	// Twins are fingerprints. While the job is failed, a new job with one of them is refused.
 	Twins []string

@@ -27,6 +27,8 @@ var (
 	ErrFull = errors.New("it is full: raise maxmemory or shorten retention")
 	// ErrKeyTaken means that another job holds the business key.
 	ErrKeyTaken = errors.New("another job holds that key")
+	// ErrTwin means that a rejected job cannot be queued, since a failed job has its latest fingerprint.
+	ErrTwin = errors.New("the same request has failed: retry or cancel that job instead")
 )
 
 // Options say where the data is.

@@ -72,6 +72,8 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (batchDue b
 		return false, ErrConflict
 	case "taken":
 		return false, ErrKeyTaken
+	case "twin":
+		return false, ErrTwin
 	default:
 		version, _ := result[1].(int64)
 		job.Version, job.stored = int(version), fields

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"maps"
+	"slices"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/flow"
@@ -18,6 +19,18 @@ type task struct {
 	params       map[string]string
 }
 
+// output returns what the output folder starts with. A row's also has its batch's files, which stay the batch's own.
+func (t task) output() (shared, all []queue.File) {
+	_, own := t.job.Progress.Output()
+	if t.job.IsRow() {
+		_, shared = t.request.Progress.Output()
+		shared = slices.DeleteFunc(slices.Clone(shared), func(file queue.File) bool {
+			return slices.ContainsFunc(own, func(mine queue.File) bool { return mine.Name == file.Name })
+		})
+	}
+	return shared, slices.Concat(shared, own)
+}
+
 // outcome is what came of running a step.
 type outcome struct {
 	text, log string
@@ -29,7 +42,7 @@ type outcome struct {
 // attempt runs a step once and records on the job what came of it. An error is Redis's.
 func (l *lane) attempt(held context.Context, t task) error {
 	j := t.job
-	_, carried := j.Progress.Output()
+	shared, carried := t.output()
 	if err := l.desk.prepare(held, l.Queue, l.runner, t.request.Files, carried); errors.Is(err, errFolder) || errors.Is(err, queue.ErrNotFound) {
 		j.Fail(queue.NotStarted, err.Error())
 		return nil
@@ -48,7 +61,7 @@ func (l *lane) attempt(held context.Context, t task) error {
 	refusal, refused := errors.AsType[rejection](result.err)
 	switch {
 	case result.err == nil:
-		return l.finish(context.WithoutCancel(held), j, text, carried)
+		return l.finish(context.WithoutCancel(held), j, text, shared, carried)
 	case refused:
 		j.Refuse(strings.TrimSpace(l.redactor().Replace(string(refusal))))
 	case errors.Is(result.err, ErrLater):
@@ -110,7 +123,7 @@ func (t task) rowOffset() int {
 }
 
 // finish stores a step's output. If that cannot be done, the step has still done its work, so a person must decide.
-func (l *lane) finish(ctx context.Context, j *flow.Job, text string, carried []queue.File) error {
+func (l *lane) finish(ctx context.Context, j *flow.Job, text string, shared, carried []queue.File) error {
 	var files, uploaded []queue.File
 	err := l.persist(ctx, func() (err error) {
 		files, uploaded, err = l.desk.collect(ctx, l.Queue, carried, l.Settings.Limits.OutputMB)
@@ -118,7 +131,7 @@ func (l *lane) finish(ctx context.Context, j *flow.Job, text string, carried []q
 	})
 	switch {
 	case err == nil:
-		j.Finish(text, files, uploaded)
+		j.Finish(text, slices.DeleteFunc(files, func(file queue.File) bool { return slices.Contains(shared, file) }), uploaded)
 	case isOutage(err):
 		return err
 	default:

@@ -3,9 +3,11 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/queue"
@@ -21,13 +23,13 @@ const (
 func (l *lane) command(ctx context.Context, args []string, job Job) outcome {
 	stdin, _ := json.Marshal(job) // plain data
 	result := l.runner.Run(ctx, program.Command{Args: args, Dir: l.Settings.Dir, Env: slices.Concat(l.environment(), variables(job)), Stdin: append(stdin, '\n')})
-	o := outcome{text: result.Stdout, log: result.Stderr, err: result.Err}
+	o := outcome{text: uncoloured(result.Stdout), log: uncoloured(result.Stderr), err: result.Err}
 	switch {
 	case result.Err == nil:
 	case !result.Started:
 		o.failure = queue.NotStarted
 	case result.Exit == exitWrongRequest:
-		o.err = rejection(result.Stdout)
+		o.err = rejection(o.text)
 	case result.Exit == exitLater:
 		o.err = ErrLater
 	case result.Exit > 0:
@@ -36,6 +38,16 @@ func (l *lane) command(ctx context.Context, args []string, job Job) outcome {
 		o.failure = queue.Unknown
 	}
 	return o
+}
+
+var terminalCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+
+// uncoloured drops the codes that programs write for a terminal, even where there is none.
+func uncoloured(text string) string {
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode().ReplaceAllString(text, "")
 }
 
 func variables(job Job) []string {

@@ -8,11 +8,11 @@ import (
 )
 
 type retryCmd struct {
-	IDs       []string `arg:"" optional:"" name:"id" help:"The jobs."`
-	Failed    bool     `help:"All failed jobs, except those whose outcome is unknown."`
-	Process   string   `placeholder:"NAME" help:"With --failed: only those of this process."`
-	FromStep  string   `placeholder:"STEP" help:"Go back to a step already reached. It and the later ones run again."`
-	IfVersion int      `placeholder:"N" help:"Refuse, as a conflict, unless the job is still at this version."`
+	IDs       []string    `arg:"" optional:"" name:"id" help:"The jobs."`
+	Failed    bool        `help:"All failed jobs, except those whose outcome is unknown."`
+	Process   string      `placeholder:"NAME" help:"With --failed: only those of this process."`
+	FromStep  string      `placeholder:"STEP" help:"Go back to a step already reached. It and the later ones run again."`
+	IfVersion seenVersion `placeholder:"N" help:"Refuse, as a conflict, unless the job is still at this version."`
 }
 
 func (c *retryCmd) Validate() error {
@@ -48,7 +48,7 @@ func (c *retryCmd) Run(a *app) error {
 func (c *retryCmd) orders(a *app, f flow.Flow) (orders []flow.Order, err error) {
 	by := operator()
 	for _, id := range c.IDs {
-		orders = append(orders, flow.Order{ID: id, By: by, Version: c.IfVersion})
+		orders = append(orders, flow.Order{ID: id, By: by, Version: int(c.IfVersion)})
 	}
 	if !c.Failed {
 		return orders, nil

@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"strconv"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/flow"
@@ -9,14 +11,25 @@ import (
 
 // target is the job that a steering command changes.
 type target struct {
-	ID        string `arg:"" help:"The job's id."`
-	IfVersion int    `placeholder:"N" help:"Refuse, as a conflict, unless the job is still at this version."`
+	ID        string      `arg:"" help:"The job's id."`
+	IfVersion seenVersion `placeholder:"N" help:"Refuse, as a conflict, unless the job is still at this version."`
+}
+
+// seenVersion is the value of --if-version, which is 0 only if the flag is absent.
+type seenVersion int
+
+func (v *seenVersion) UnmarshalText(text []byte) error {
+	n, err := strconv.Atoi(string(text))
+	if *v = seenVersion(n); err != nil || n < 1 {
+		return errors.New("versions are whole numbers from 1")
+	}
+	return nil
 }
 
 // steer makes one change, and says where it leaves the job.
 func (t target) steer(a *app, change func(flow.Flow, flow.Order) (*flow.Job, error)) error {
 	return a.withFlow(func(f flow.Flow) error {
-		j, err := change(f, flow.Order{ID: t.ID, By: operator(), Version: t.IfVersion})
+		j, err := change(f, flow.Order{ID: t.ID, By: operator(), Version: int(t.IfVersion)})
 		if err == nil {
 			printState(a, j)
 		}

@@ -43,7 +43,7 @@ func (c *submitCmd) Run(a *app) error {
 		if j, err := f.Queue.Job(a.ctx, request.ID); err == nil {
 			return fmt.Errorf("job %s was rejected: %s", j.ID, j.Reason)
 		}
-		return errors.New("the same request has failed: retry or cancel that job instead")
+		return queue.ErrTwin
 	})
 }
 

@@ -53,6 +53,10 @@ func (j *Job) Fixes() []notice.Fix {
 }
 
 func (j *Job) pausedAlert() []queue.Notice {
+	again := notice.Fix{When: j.say("To run the failed jobs again", "失敗したジョブを再実行する場合"), Command: "mailrun retry --failed --process " + j.Process}
+	if j.IsRow() {
+		again = notice.Fix{When: j.say("Once the other rows have run, to run the failed ones again", "残りの行の終了後、失敗した行を再実行する場合"), Command: "mailrun retry " + j.Parent}
+	}
 	return notice.Content{
 		Subject: j.say("The queue of %s is paused", "%s のキューを一時停止しました", j.Process),
 		Text: j.say("%d jobs failed in a row, the last being %s: %s\nMail is still accepted, and waits in the queue.",
@@ -60,7 +64,7 @@ func (j *Job) pausedAlert() []queue.Notice {
 		Log: tail(j.Log, alertLog),
 		Fixes: []notice.Fix{
 			{When: j.say("Once the cause is fixed", "原因を解消したら"), Command: "mailrun resume " + j.Process},
-			{When: j.say("To run the failed jobs again", "失敗したジョブを再実行する場合"), Command: "mailrun retry --failed --process " + j.Process},
+			again,
 		},
 	}.Alert(j.s, "")
 }
@@ -71,6 +75,15 @@ func (j *Job) cancelledAlert() []queue.Notice {
 		Text: j.say("%s\n\nIt stopped at step %s. Nothing is rolled back, so check whether anything needs undoing.",
 			"%s\n\nステップ %s で停止しました。実行済みの処理は元に戻りませんので、取り消しが必要な作業がないかご確認ください。", j.introduction(), j.Step),
 		Log:   tail(j.Log, alertLog),
+		Fixes: []notice.Fix{{When: j.say("To see how far it got", "進行状況の確認"), Command: "mailrun job " + j.ID}},
+	}.Alert(j.s, j.ID)
+}
+
+func (j *Job) keptKeyAlert() []queue.Notice {
+	return notice.Content{
+		Subject: j.say("%s was rejected after work had begun", "%s は処理の開始後に差し戻されました", j.Process),
+		Text: j.say("%s\n\nIt stopped at step %s. A step that is not repeatable had been tried, so its key %q stays held, and a new request for it is rejected.",
+			"%s\n\nステップ %s で停止しました。再実行できないステップを実行済みのため、キー %q は保持され、同じ値の新しい依頼は受け付けません。", j.introduction(), j.Step, j.Key),
 		Fixes: []notice.Fix{{When: j.say("To see how far it got", "進行状況の確認"), Command: "mailrun job " + j.ID}},
 	}.Alert(j.s, j.ID)
 }

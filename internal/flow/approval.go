@@ -78,7 +78,7 @@ func (j *Job) request(kind string) {
 	}
 	_, output := j.Progress.attached()
 	c := j.summary()
-	c.Kind, c.Token, c.Step, c.Text = kind, approval.Token, j.Step, j.Text
+	c.Kind, c.Token, c.Step, c.Text = kind, approval.Token, j.Step, j.words()
 	c.Files, c.Names = distinct(slices.Concat(j.Files, output)), nil
 	for _, done := range j.Progress.Done {
 		if done.Text != "" || done.How == Approved {
@@ -86,6 +86,21 @@ func (j *Job) request(kind string) {
 		}
 	}
 	j.post(c.To(notice.Approval, j.ID, approval.Approvers...))
+}
+
+// words is what the requester wrote. Once values have changed, it says that the first mail's are outdated.
+func (j *Job) words() string {
+	if j.Revision == 1 || j.Text == "" && len(j.Progress.Corrections) == 0 {
+		return j.Text
+	}
+	parts := []string{j.say("[First mail. It has since been changed: the values above are the ones that count.]\n%s",
+		"［最初のメール。その後に変更があり、上記の値が有効です］\n%s", j.Text)}
+	for _, correction := range j.Progress.Corrections {
+		if correction != "" {
+			parts = append(parts, j.say("[Correction]\n%s", "［修正の返信］\n%s", correction))
+		}
+	}
+	return strings.Join(parts, "\n\n")
 }
 
 // remindOrExpire deals with an approval whose time has come.

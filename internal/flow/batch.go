@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -129,12 +130,13 @@ func taken(p *settings.Process, values map[string]string) phrase.Text {
 
 // concludeRows deals with a batch that has no row left to wait for.
 func (f Flow) concludeRows(ctx context.Context, j *Job) error {
-	if j.Rows != nil && j.Rows.Failed > 0 {
+	rows := cmp.Or(j.Rows, &queue.Rows{})
+	if rows.Failed > 0 {
 		return f.failRows(ctx, j)
 	}
-	final := j.Spec == nil || slices.ContainsFunc(j.Spec.RowSteps(), func(step *settings.Step) bool { return !step.Repeatable })
+	j.Progress.Final = j.Progress.Final || j.Spec == nil || slices.ContainsFunc(j.Spec.RowSteps(), func(step *settings.Step) bool { return !step.Repeatable })
 	j.note("finished its rows")
-	j.done(Done{How: RanRows, Final: final})
+	j.done(Done{How: RanRows, Text: j.say("Rows: %d completed, %d rejected.", "完了 %d 行、要修正 %d 行", rows.Completed, rows.Rejected)})
 	if j.State = queue.Queued; j.Step == "" {
 		j.complete()
 	}

@@ -14,14 +14,16 @@ func (j *Job) complete() {
 	j.tell(notice.Completed, j.withSheet(content))
 }
 
-// reject ends a job that is the requester's to fix. It frees the key, unless work was done that must not be repeated.
+// reject ends a job that is the requester's to fix. It frees the key, unless work may have been done under it.
 func (j *Job) reject(why notice.Content) {
 	j.announce()
 	j.State, j.Reason, j.Progress.Approval = queue.Rejected, why.Reason, nil
-	if !j.Progress.irreversible() {
-		j.Key = ""
-	}
 	j.tell(notice.Rejected, j.withSheet(j.rejection(why)))
+	if !j.Touched {
+		j.Key = ""
+	} else if j.Key != "" && !j.IsRow() {
+		j.post(j.keptKeyAlert())
+	}
 }
 
 // Fail stops the job for an operator. It counts towards the process's pause_after.

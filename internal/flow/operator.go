@@ -156,7 +156,8 @@ func (f Flow) Skip(ctx context.Context, o Order) (*Job, error) {
 		if err := j.usable("skipped", queue.Failed, queue.Delayed); err != nil {
 			return err
 		}
-		done := Done{How: Skipped, By: o.By, Final: step == nil || !step.Repeatable}
+		done := Done{How: Skipped, By: o.By}
+		p.Final = p.Final || step == nil || !step.Repeatable // it is skipped because its work is done
 		if edited {
 			done.Step = stopped
 			p.Done = append(p.Done, done)

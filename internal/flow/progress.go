@@ -17,6 +17,8 @@ type Progress struct {
 	Next string `json:"next,omitempty"`
 	// Again lists steps that an edit has made void. They come before Next.
 	Again []string `json:"again,omitempty"`
+	// Final is set for good once a step that is not repeatable has finished. A reply cannot then restart the job.
+	Final bool `json:"final,omitempty"`
 
 	// Tries counts the attempts at each step, and Failures those that failed since a person last stepped in.
 	Tries    map[string]int `json:"tries,omitempty"`
@@ -39,6 +41,8 @@ type Progress struct {
 	Thread []string `json:"thread,omitempty"`
 	// Wrong has the parameters that were refused, as typed, until they are corrected.
 	Wrong map[string]string `json:"wrong,omitempty"`
+	// Corrections has the requester's words in each reply that corrected the job.
+	Corrections []string `json:"corrections,omitempty"`
 	// Announced is set once `started` has been posted.
 	Announced bool `json:"announced,omitempty"`
 }
@@ -60,8 +64,6 @@ type Done struct {
 	// Text and Files are a command's output, and the whole output folder as it left it.
 	Text  string       `json:"text,omitempty"`
 	Files []queue.File `json:"files,omitempty"`
-	// Final marks work that must not be done twice.
-	Final bool `json:"final,omitempty"`
 }
 
 // Begun holds the step's retry rules, so that any machine can deal with a worker that died.
@@ -90,11 +92,6 @@ func (p *Progress) isDone(step string) bool {
 	return slices.ContainsFunc(p.Done, func(d Done) bool { return d.Step == step })
 }
 
-// irreversible reports whether a step that is not repeatable has finished.
-func (p *Progress) irreversible() bool {
-	return slices.ContainsFunc(p.Done, func(d Done) bool { return d.Final })
-}
-
 // Output returns the last command's text, and the output folder as it left it.
 func (p *Progress) Output() (text string, files []queue.File) {
 	for _, done := range slices.Backward(p.Done) {
@@ -111,11 +108,11 @@ func (p *Progress) attached() (text string, files []queue.File) {
 	return text, distinct(slices.DeleteFunc(slices.Clone(files), func(f queue.File) bool { return strings.Contains(f.Name, "/") }))
 }
 
-// Results returns the finished commands' text, by step.
+// Results returns the finished commands' text, and what became of a batch's rows, by step.
 func (p *Progress) Results() map[string]string {
 	results := map[string]string{}
 	for _, done := range p.Done {
-		if done.How == Ran {
+		if done.How == Ran || done.How == RanRows {
 			results[done.Step] = done.Text
 		}
 	}

@@ -73,10 +73,10 @@ func (f Flow) hear(ctx context.Context, r Reply, once string) (string, error) {
 	if res.changed {
 		change := j.Change(r.From)
 		change.Once, change.Durable = once, true
-		if _, err = f.Queue.Update(ctx, j.Job, change); !errors.Is(err, queue.ErrKeyTaken) {
+		if _, err = f.Queue.Update(ctx, j.Job, change); !errors.Is(err, queue.ErrKeyTaken) && !errors.Is(err, queue.ErrTwin) {
 			return change.What, err
 		}
-		res = response{answer: j.answerTaken(r)}
+		res = response{answer: j.answerRepeat(r, err)}
 	}
 	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: cmp.Or(res.silence, "a reply, past the hourly cap on answers")}
 	outcomes, err := f.Queue.Add(ctx, r.From, queue.Entry{Once: once, Notices: res.answer, Ignored: ignored})

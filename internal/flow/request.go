@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"maps"
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/notice"
@@ -23,6 +24,8 @@ type Attachment struct {
 	Name string
 	Size int64
 	Open func() (io.Reader, error)
+	// Embedded marks a picture shown in a mail's text, which may be no more than a logo.
+	Embedded bool
 }
 
 // Request asks for a job, by mail or by `submit`.
@@ -111,7 +114,7 @@ func readSheet(s *settings.Settings, p *settings.Process, files []Attachment) (*
 func (f Flow) stored(ctx context.Context, files []queue.File) []Attachment {
 	attachments := make([]Attachment, len(files))
 	for i, file := range files {
-		attachments[i] = Attachment{file.Name, file.Size, func() (io.Reader, error) {
+		attachments[i] = Attachment{Name: file.Name, Size: file.Size, Open: func() (io.Reader, error) {
 			content := bytes.NewBuffer(make([]byte, 0, file.Size))
 			return content, f.Queue.Load(ctx, file, content)
 		}}
@@ -181,9 +184,11 @@ func (j *Job) start(checked Checked, kind string) {
 	j.tell(notice.Received, content)
 }
 
-// addTwin notes the fingerprint by which the same request would be known again, if it has parameters or files.
+// addTwin notes the fingerprint by which the same request would be known again, if it has files, or values
+// other than the defaults.
 func (j *Job) addTwin() {
-	if len(j.Params)+len(j.Files) == 0 || j.IsRow() {
+	defaults := value.Resolve(j.fields(), nil, nil, j.Spec.Locale).Values
+	if len(j.Files) == 0 && maps.Equal(j.Params, defaults) || j.IsRow() {
 		return
 	}
 	sum := sha256.New()

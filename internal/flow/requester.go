@@ -2,8 +2,10 @@ package flow
 
 import (
 	"context"
+	"errors"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/mailrun/mailrun/internal/intent"
 	"github.com/mailrun/mailrun/internal/notice"
@@ -14,7 +16,10 @@ import (
 func (f Flow) hearRequester(ctx context.Context, j *Job, r Reply) (response, error) {
 	word, _ := intent.Reply(r.Text)
 	given := value.Lines(r.Text, j.fields())
-	correctable := j.State == queue.Rejected && j.Spec != nil && j.Spec.Takes(j.From) && !j.Progress.irreversible()
+	if !slices.ContainsFunc(j.Files, func(file queue.File) bool { return isCard(file.Name) }) {
+		r.Files = slices.DeleteFunc(slices.Clone(r.Files), func(file Attachment) bool { return isCard(file.Name) })
+	}
+	correctable := j.State == queue.Rejected && j.Spec != nil && j.Spec.Takes(j.From) && !j.Progress.Final
 	switch {
 	case word == intent.Cancel && !j.State.Ended():
 		j.cancel(r.From)
@@ -37,6 +42,9 @@ func (f Flow) hearRequester(ctx context.Context, j *Job, r Reply) (response, err
 	return j.hint(r, notice.Content{Kind: notice.ForRequester}), nil
 }
 
+// isCard recognises the vCard that some people's mail programs attach to every mail, as a signature.
+func isCard(name string) bool { return strings.HasSuffix(strings.ToLower(name), ".vcf") }
+
 // unchanged says that nothing was started, and how to ask afresh.
 func (j *Job) unchanged(r Reply) response {
 	offers := Offers(j.s, r.From)
@@ -54,7 +62,11 @@ func (f Flow) correct(ctx context.Context, j *Job, r Reply, given []value.Pair) 
 		if files, err = f.Upload(ctx, r.Files); err != nil {
 			return response{}, err
 		}
-		attachments = r.Files
+		if len(given) > 0 && !slices.ContainsFunc(r.Files, func(file Attachment) bool { return !file.Embedded }) {
+			files = distinct(slices.Concat(j.Files, unknown(files, j.Files))) // a logo must not displace the receipts
+		} else {
+			attachments = r.Files
+		}
 	}
 	checked, err := j.recheck(given).withSheet(j.s, j.Spec, attachments)
 	if err != nil {
@@ -62,12 +74,13 @@ func (f Flow) correct(ctx context.Context, j *Job, r Reply, given []value.Pair) 
 	}
 	sameFiles := slices.EqualFunc(files, j.Files, func(a, b queue.File) bool { return a.Name == b.Name && a.SHA256 == b.SHA256 })
 	if sameFiles && maps.Equal(checked.Values, j.Params) && maps.Equal(checked.Wrong, j.Progress.Wrong) {
-		return j.unchanged(r), nil
+		return j.help(r, notice.Content{Kind: notice.Unchanged, Offers: []notice.Offer{offer(j.Spec, j.s.Language)},
+			Reason: j.say("Your reply has the same values and files as before.", "ご返信の内容と添付ファイルは、前回と同じでした。")}), nil
 	}
 	if len(r.Files) > 0 {
 		j.Files, j.change.Files = files, files
 	}
-	j.Progress.Thread = r.Thread
+	j.Progress.Thread, j.Progress.Corrections = r.Thread, append(j.Progress.Corrections, head(r.Text))
 	j.note("corrected by reply")
 	if j.start(checked, notice.Corrected); j.State == queue.Rejected {
 		j.note("rejected again")
@@ -76,8 +89,16 @@ func (f Flow) correct(ctx context.Context, j *Job, r Reply, given []value.Pair) 
 	return response{changed: true}, nil
 }
 
-// answerTaken refuses a correction that asks for a key which another job holds.
-func (j *Job) answerTaken(r Reply) []queue.Notice {
-	c := j.rejection(notice.Content{Kind: notice.Invalid, Reason: taken(j.Spec, j.Params).In(j.s.Language)})
+// unknown returns those of files whose content is not among known.
+func unknown(files, known []queue.File) []queue.File {
+	return slices.DeleteFunc(files, func(file queue.File) bool { return slices.Contains(contents(known), file.SHA256) })
+}
+
+// answerRepeat refuses a correction that would repeat another job: one that holds its key, or has failed.
+func (j *Job) answerRepeat(r Reply, refusal error) []queue.Notice {
+	c := j.rejection(notice.Content{Kind: notice.Twin})
+	if errors.Is(refusal, queue.ErrKeyTaken) {
+		c.Kind, c.Reason = notice.Invalid, taken(j.Spec, j.Params).In(j.s.Language)
+	}
 	return capReply(c.To(notice.Rejected, j.ID, r.From))
 }

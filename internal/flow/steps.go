@@ -71,7 +71,8 @@ func (j *Job) Begin(step *settings.Step) {
 func (j *Job) Finish(text string, files, uploaded []queue.File) {
 	j.change.Files = uploaded
 	j.note("finished %s", j.Step)
-	j.done(Done{How: Ran, Text: text, Files: files, Final: !j.Progress.Begun.Repeatable})
+	j.Progress.Final = j.Progress.Final || !j.Progress.Begun.Repeatable
+	j.done(Done{How: Ran, Text: text, Files: files})
 }
 
 // Requeue gives back a job whose step has not done anything.

@@ -49,6 +49,10 @@ func (j *Job) summary() notice.Content {
 	for _, file := range j.Files {
 		c.Names = append(c.Names, file.Name)
 	}
+	if j.State == queue.Rejected {
+		c.Reason = j.Reason
+		c = j.withForm(c)
+	}
 	if now := time.Now(); j.State == queue.Queued && j.Spec != nil && !j.Spec.Calendar.Open(now) {
 		c.Opens = j.Spec.Calendar.Next(now)
 	}
@@ -89,7 +93,7 @@ func (j *Job) rejection(why notice.Content) notice.Content {
 
 // withForm adds the form to fill in, if a reply can correct the job.
 func (j *Job) withForm(c notice.Content) notice.Content {
-	if c.Correctable = j.Spec != nil && !j.Progress.irreversible(); c.Correctable {
+	if c.Correctable = j.Spec != nil && !j.Progress.Final; c.Correctable {
 		c.Form = form(j.Spec.Params, j.s.Language)
 		for i, field := range j.Spec.Params {
 			c.Form[i].Value = cmp.Or(j.Progress.Wrong[field.Name], j.Spec.Locale.Spell(field, j.Params[field.Name]))

@@ -3,18 +3,19 @@ package intent
 import (
 	"strings"
 	"unicode"
+	"unicode/utf8"
 )
 
 // pastOpening drops the addressee, greetings and self-introduction.
 func pastOpening(text string) string {
-	rest, hailing := text, false
+	rest, hailing, greeted := text, false, false
 	for rest != "" && len(text)-len(rest) < courtesyRoom {
 		c, after := nextClause(rest)
-		if named := hailing && isName(c.typed); !named && !c.opens() {
+		if named := hailing && isName(c.typed) || greeted && c.introduces(); !named && !c.opens() {
 			break
 		}
 		hailing = hello().MatchString(c.folded+" ") && strings.HasSuffix(rest[:len(rest)-len(after)], ",") && !c.hails // "Hello, Aiko"
-		rest = after
+		greeted, rest = greeting().MatchString(c.folded) || greeted && c.folded == "", after
 	}
 	return rest
 }
@@ -63,6 +64,12 @@ func (c clause) opens() bool {
 		c.hails && isName(c.typed) || addressee().MatchString(c.folded) && !telling().MatchString(c.folded)
 }
 
+// introduces reports whether the clause could be "小泉です", which is taken for a name only after a greeting.
+func (c clause) introduces() bool {
+	name, polite := strings.CutSuffix(c.folded, "です")
+	return polite && utf8.RuneCountInString(name) <= 8 && isName(name)
+}
+
 func (c clause) closes() bool { return closing().MatchString(c.folded) || c.thanks() }
 
 func (c clause) thanks() bool { return thanks().MatchString(c.folded) || c.greetsByName(thankYou) }
@@ -106,7 +113,7 @@ var (
 		`|(?:i )?hope (?:you are|you['’]re|this finds you|all is) (?:doing )?well` +
 		`|(?:いつも)?(?:大変)?(?:お(?:疲|つか)れ(?:様|さま)?|ご苦労(?:様|さま))(?:です|でした|でございます)?` +
 		`|(?:いつも)?(?:大変|たいへん)?お(?:世話|せわ)(?:に(?:なって(?:おり|い)ます|なります)|(?:様|さま)です)` +
-		`|いつも|おはよう(?:ございます)?|こんにちは|こんばんは|恐れ入ります|お手数(?:です|をおかけします)が|恐れ入りますが|本件|[-=_*─━]+)$`)
+		`|いつも|おはよう(?:ございます)?|こんにちは|こんばんは|恐れ入ります|お手数(?:です|をおかけします)が|恐れ入りますが|本件|上記(?:の件)?|[-=_*─━]+)$`)
 
 	addressee = lazy(`^(?:(?:` + noun + `{1,30}の?)?(?:ご?担当者?|皆|みな|` + noun + `{1,20}|\p{Hiragana}{2,4}) ?(?:様|さま|さん|殿|御中|くん|先生|[部課社係室次]長)(?:各位|へ)?` +
 		`|` + noun + `{0,20}各位|` + noun + `{1,30}` + unit + `|(?:株式|有限|合同)会社` + noun + `{1,20}|[a-z]+[- ](?:san|sama)` +
@@ -135,5 +142,5 @@ var (
 		`|later|tomorrow|anyway|first|then|once|please|wrong|error|missing|failed|again|resend|retry|redo|duplicate|too|over|ng` +
 		`|approved?|reject(?:ed)?|cancel\w*|status|help)\b` +
 		`|承認|却下|差戻|取消|キャンセル|状況|保留|不[要可明足備正]|未[定確着完承提]|[確否]認|検討|超過|重複|反対|無[理効]|中止|再[送提実]|[修訂]正|必要|条件|問題` +
-		`|ミス|エラー|ダメ|駄目|[一全]部|[仕同模]様|金額|予算|内容|以上|以内|本[日当件]|原[因本則]|たくさん`)
+		`|ミス|エラー|ダメ|駄目|[一全]部|[仕同模]様|[金高]額|予算|内容|以上|以内|本[日当件]|原[因本則]|たくさん`)
 )

@@ -50,7 +50,7 @@ const (
 	asking   = `(?:して(?:ください|下さい)|[をで]?お?(?:願い|ねがい)(?:(?:いた|致)?し)?ます|希望(?:です|します)?|したいです)`
 	showMe   = `(?:を?(?:教えて|お知らせ|ご教示)(?:ください|下さい))`
 	thisOne  = `(?: (?:it|this|(?:this|the|my) (?:request|job)))?`
-	thisCase = `(?:(?:本件|この件|こちら|(?:この|本)?(?:申請|依頼))[をは]? ?)?`
+	thisCase = `(?:(?:本件|上記(?:の件)?|この件|こちら|(?:この|本)?(?:申請|依頼))[をは]? ?)?`
 )
 
 // "Please approve", "approve, please" and 承認してください ask somebody else to decide.
@@ -114,8 +114,8 @@ func givesReason(word, after string) bool {
 var (
 	because   = lazy(`^(?:because|due to|as|since|for|reason|over|too|wrong|missing|no|not)\b`)
 	runsOn    = lazy(`\?|\b(?:if|unless)\b|^(?:or|is|was|means|button)\b|^(?:[はをがも]|しま?せん|しない|できま|でき(?:ない|る)|では|する|され)|(?:なら|れば|場合は?|ですか|ますか)。?$`)
-	condition = lazy(`^(?:\?|(?:if|but|only|unless|provided|providing|assuming|once|when|after|except|pending|however|subject to|as long as|on condition)\b` +
-		`|not(?: yet)?\.?$|ただし|但し|ただ、|もし|条件|しません|できません)`)
+	condition = lazy(`^(?:\?|(?:if|but|only|unless|provided|providing|assuming|once|when|after|except|pending|however|subject to|as long as|on condition|up to)\b` +
+		`|not(?: yet)?\.?$|ただし|但し|ただ、|が、|もし|条件|しません|できません)|(?:れば|なら)(?:ですが)?[。…]*$`)
 	smallPrint = lazy(`^(?:if you (?:have|need|are not|received)|もし(?:何か|ご不明))`)
 )
 

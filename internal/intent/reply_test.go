@@ -26,6 +26,7 @@ var replies = map[Word][]string{
 		"> approve", "approve or reject", "The total is wrong.\napprove", "The attachment is wrong.\napprove", "Do not\napprove", "No,\napprove", "Wait,\napprove",
 		"Hi please wait\napprove", "Hi, wait\napprove", "This is from an external vendor.\napprove", "Check the links first\napprove", "Thanks but no\napprove", "👎\napprove",
 		"承認しません", "承認できません。", "承認しますか", "承認？", "承認します ？", "不承認", "承認待ち", "承認してください", "承認お願いします", "承認、よろしくお願いします",
+		"承認します。\nが、金額を直してください。", "承認します。\n\n金額が合っていればですが。", "Approved\nup to 100 only", "お疲れ様です。高額です。\n承認",
 		"承認します。\nただし、金額を修正してください。", "金額が違います。\n承認", "保留です。\n承認", "高額です。\n承認", "経理の確認中です。\n承認", "前回と同様\n承認", "一部\n承認",
 		"添付ファイルを確認してください。\n承認", "外部の業者に確認します。\n承認",
 		"Reject?", "reject if it is late", "Reject, unless Ken agrees", "Rejected items should be resent", "rejection", "却下しません", "却下 しません", "却下ですか？",
@@ -112,4 +113,12 @@ func FuzzReply(f *testing.F) {
 			t.Errorf("got %q below real content", word)
 		}
 	})
+}
+
+func TestAnyNameMayFollowAGreeting(t *testing.T) {
+	for _, text := range []string{"お疲れ様です。小泉です。\n承認します。", "お世話になります。\n\nジョンです。\n上記、承認します。"} {
+		if word, _ := Reply(text); word != Approve {
+			t.Errorf("%q: %q", text, word)
+		}
+	}
 }

@@ -17,6 +17,8 @@ type File struct {
 	Name   string // safe as a file name, and distinct within the mail
 	Size   int64
 	SHA256 string // in hex
+	// Embedded marks a picture shown in the text. It is too large to pass for a logo, but may be one.
+	Embedded bool
 
 	encoded  []byte
 	transfer transfer
@@ -121,6 +123,7 @@ func chooseFiles(found []attachment, all, own []line) []File {
 		if (file.embedded || shown[id]) && file.Size <= maxLogoBytes || shown[id] && !shownInOwn[id] {
 			continue
 		}
+		file.Embedded = file.embedded || shown[id]
 		files, names = append(files, file.File), append(names, file.Name)
 	}
 	for i, name := range SafeNames(names) {

@@ -35,7 +35,7 @@ func ownWords(lines []line) []line {
 			own = append(own, l)
 		}
 	}
-	return trimRuledSignature(own)
+	return trimSignedCard(trimRuledSignature(own))
 }
 
 // nextWords returns the first line that is not blank.

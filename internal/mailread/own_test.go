@@ -102,6 +102,11 @@ func TestOwnLinesStay(t *testing.T) {
 }
 
 var bodies = []struct{ name, body, want string }{
+	{"signed card", plainPart("name: Bob\n\nBest regards,\nAiko Sato\nACME Inc.\nTel: 03-0000-0000\nEmail: aiko@example.com\n"), "name: Bob\n\nBest regards,"},
+	{"signed card in Japanese", plainPart("氏名: 李\nよろしくお願いいたします。\n\n総務部 佐藤\nMail：aiko@example.com\n"), "氏名: 李\nよろしくお願いいたします。"},
+	{"ruled card with no phone", plainPart("a: 1\n*****\n佐藤\nMail: aiko@example.com\n*****\n"), "a: 1"},
+	{"values below a greeting", plainPart("お願いします。\ntel: 1\nmail: b@example.com\n"), "お願いします。\ntel: 1\nmail: b@example.com"},
+	{"a form below a greeting", plainPart("Thanks.\nNew hire\nname: Bob\ntel: 1\n"), "Thanks.\nNew hire\nname: Bob\ntel: 1"},
 	{"below the quote", plainPart("On 2026/12/25 9:00, Robot wrote:\n> a\n\napprove\n"), "approve"},
 	{"between quotes", plainPart("> month?\nmonth: 4\n> branch?\nbranch: Osaka\n"), "month: 4\nbranch: Osaka"},
 	{"flowed", "Content-Type: text/plain; format=Flowed\n\na: b \nc\n >5 \n> x \n> y\n-- \nz", "a: b c\n>5"},

@@ -56,14 +56,16 @@ func isAppSignature(text string) bool {
 	return false
 }
 
+// longestCard is how many lines a signature that nothing marks may have.
+const longestCard = 15
+
 // trimRuledSignature removes the business card that Japanese mail ends with: a rule, a name and company,
 // ways to get in touch, and often another rule. In doubt it stays, since a signature left in is only prose.
 func trimRuledSignature(own []line) []line {
-	const longestCard = 15
 	card := trimRule(own)
 	for i, shown := len(card)-1, 0; i >= 0 && shown <= longestCard; i-- {
 		if isRule(card[i]) {
-			if isBusinessCard(card[i+1:], len(card) < len(own)) {
+			if c := readCard(card[i+1:]); c.phone && c.company || c.contact && len(card) < len(own) {
 				return own[:i]
 			}
 			break
@@ -73,25 +75,53 @@ func trimRuledSignature(own []line) []line {
 	return own
 }
 
-func isBusinessCard(lines []line, ruledBelow bool) bool {
-	if _, isParameter := parameterName(nextWords(lines).words()); isParameter {
+// trimSignedCard removes the name and contact details below a closing greeting, where "Tel:" and "Email:" would
+// otherwise pass for parameters. Pictures stay, since people paste them last.
+func trimSignedCard(own []line) []line {
+	for i, shown := len(own)-1, 0; i >= 0 && shown <= longestCard; i-- {
+		if isSignOff(own[i].words()) {
+			if readCard(own[i+1:]).contact {
+				return append(own[:i+1], slices.DeleteFunc(own[i+1:], func(l line) bool { return l.kind != picture })...)
+			}
+			break
+		}
+		shown += count(own[i].hasWords())
+	}
+	return own
+}
+
+func isSignOff(text string) bool {
+	const longest = 120
+	if len(text) > longest {
 		return false
 	}
+	text = strings.ToLower(strings.TrimRight(text, ",.!、。！"))
+	return hasAnySuffix(text, "regards", "sincerely", "best wishes", "grüße", "お願いします", "お願いいたします", "お願い致します", "お願い申し上げます") ||
+		slices.Contains([]string{"thanks", "many thanks", "thank you", "best", "cheers", "以上", "以上です", "ありがとうございます", "ありがとうございました"}, text)
+}
+
+// card says what a business card has. It is empty for lines that are anything more.
+type card struct{ phone, contact, company bool }
+
+func readCard(lines []line) (c card) {
+	if _, isParameter := parameterName(nextWords(lines).words()); isParameter {
+		return card{}
+	}
 	const longestLine = 300
-	var phone, company bool
 	for _, l := range lines {
 		if len(l.text) > longestLine {
-			return false
+			return card{}
 		}
 		text := fold.String(l.words())
 		name, isParameter := parameterName(text)
 		if isParameter && !isContactLabel(name) || hasAnySuffix(text, "。", "?", "ます", "です", "ください") || strings.Contains(text, "please") {
-			return false
+			return card{}
 		}
-		phone = phone || hasAnyPrefix(text, "tel", "phone", "mobile", "電話", "携帯", "内線") && strings.ContainsAny(text, "0123456789")
-		company = company || containsAny(text, "会社", "(株)", "〒", "inc.", "ltd", "llc", "gmbh", "corp")
+		c.phone = c.phone || hasAnyPrefix(text, "tel", "phone", "mobile", "電話", "携帯", "内線") && strings.ContainsAny(text, "0123456789")
+		c.contact = c.contact || c.phone || isParameter
+		c.company = c.company || containsAny(text, "会社", "(株)", "〒", "inc.", "ltd", "llc", "gmbh", "corp")
 	}
-	return phone && (company || ruledBelow)
+	return c
 }
 
 func isContactLabel(name string) bool {

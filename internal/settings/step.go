@@ -2,13 +2,9 @@ package settings
 
 import (
 	"cmp"
-	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/vm"
 
 	"github.com/mailrun/mailrun/internal/value"
@@ -41,28 +37,6 @@ type Action struct {
 // IsApproval reports whether the step waits for a person.
 func (s *Step) IsApproval() bool { return s.Approvers != nil }
 
-// Applies judges the step's `when` over a job's parameters. An absent one is nil, which cannot be ordered or negated.
-func (s *Step) Applies(params map[string]string) (bool, error) {
-	if s.condition == nil {
-		return true, nil
-	}
-	typed := value.Typed(s.fields, params)
-	for _, field := range s.fields {
-		if _, fits := typed[field.Name]; !fits && params[field.Name] != "" {
-			return false, fmt.Errorf("the value of %s is no longer a valid %s", field.Name, field.Type)
-		}
-	}
-	result, err := expr.Run(s.condition, typed)
-	if err != nil {
-		return false, firstLine(err)
-	}
-	verdict, judged := result.(bool)
-	if !judged {
-		return false, errors.New("a parameter that it needs has no value")
-	}
-	return verdict, nil
-}
-
 const commandFix = `give the program and its arguments as a list, as in ["./job.sh"]`
 
 func isCommand(command []string) bool { return len(command) > 0 && command[0] != "" }
@@ -92,29 +66,4 @@ func (s *Step) prepare(c checker, p *Process) {
 	if s.When != "" {
 		c.in("when: ").add(s.compile())
 	}
-}
-
-// compile checks the condition against the parameters' types, then compiles it to run with some of them absent.
-func (s *Step) compile() (err error) {
-	samples, names := map[string]any{}, []string{}
-	for _, field := range s.fields {
-		samples[field.Name] = cmp.Or(map[string]any{value.Integer: 0, value.Number: 0.0, value.Boolean: false}[field.Type], any(""))
-		names = append(names, field.Name)
-	}
-	if _, err = expr.Compile(s.When, expr.Env(samples), expr.AsBool()); err == nil {
-		options := []expr.Option{}
-		for _, name := range names {
-			options = append(options, expr.DisableBuiltin(name))
-		}
-		s.condition, err = expr.Compile(s.When, options...)
-	}
-	if err != nil {
-		return fmt.Errorf("%w; write a true-or-false condition over: %s", firstLine(err), strings.Join(names, ", "))
-	}
-	return nil
-}
-
-func firstLine(err error) error {
-	line, _, _ := strings.Cut(err.Error(), "\n")
-	return errors.New(line)
 }

@@ -46,8 +46,17 @@ func (c cell) value(f value.Field, loc value.Locale) (string, error) {
 		return "", f.Problem(mergedCell())
 	case c.kind == stored:
 		return c.storedValue(f, loc)
+	case f.Type != value.Number && isRounded(c.text):
+		return "", f.Problem(roundedCode(c.text))
 	}
 	return f.Parse(c.text, loc)
+}
+
+// isRounded knows what Excel makes of a code of twelve digits or more when it saves a CSV: 1.23457E+11.
+func isRounded(text string) bool {
+	mantissa, exponent, _ := strings.Cut(text, "E+")
+	power, err := strconv.Atoi(exponent)
+	return err == nil && power >= 11 && len(mantissa) <= len("1.23457") && mantissa != "" && strings.Trim(mantissa, "0123456789.,") == ""
 }
 
 // isError knows the errors that are left behind as text by saving as CSV, or by pasting values.

@@ -133,6 +133,11 @@ func lostDigits() phrase.Text {
 		"16 桁以上の数値は末尾の桁が失われます。セルの書式を文字列にして入力し直してください。")
 }
 
+func roundedCode(shown string) phrase.Text {
+	return phrase.New("%s is a long number that the spreadsheet has rounded. Please format the cell as text and type it again.",
+		"「%s」は、表計算ソフトが桁を丸めた数値です。セルの書式を文字列にして入力し直してください。", shown)
+}
+
 func wrongFormat(shown string, hint phrase.Text) phrase.Text {
 	return phrase.New(`the cell's format shows "%s", which does not suit this column (%s). Please change the format and check the value.`,
 		"セルの表示形式（「%s」）がこの列に合いません。表示形式を変更し、値をご確認ください: %s", shown, hint)

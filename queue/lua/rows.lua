@@ -8,7 +8,7 @@ local job = load(arg.id)
 if not job or job.token ~= arg.token then return -1 end
 
 if arg.discard then
-  if erase_rows(job.id) then return 1 end
+  if erase_rows(job.id, true) then return 1 end
   call('HDEL', job.hash, 'rows_left', 'rows_completed', 'rows_rejected', 'rows_failed', 'rows_cancelled', 'rows_unknown')
   call('DEL', ns .. 'backlog:' .. job.id)
   return 0

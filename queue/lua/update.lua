@@ -2,7 +2,7 @@
 -- arg: id, version, state, set, unset, key, twins, failure, files, notices, by, what, after (until it is due),
 --   op (names this call), token (the lease holder's), once (acts once for this name), overdue (only if past due),
 --   pause_after and pause_notices.
--- Returns {'ok', version, whether a batch is now due}, or {'conflict'}, {'missing'} or {'taken'}.
+-- Returns {'ok', version, whether a batch is now due}, or {'conflict'}, {'missing'}, {'taken'} or {'twin'}.
 local NEXT = {
   queued = {queued = true, cancelled = true},
   running = {running = true, queued = true, delayed = true, waiting = true, completed = true, rejected = true,
@@ -27,6 +27,8 @@ local parent = job.parent and load(job.parent)
 local goes_on = not ENDED[arg.state] and arg.state ~= 'failed'
 if parent and ENDED[parent.state] and goes_on then return {'conflict'} end
 if arg.key ~= job.key and holder(job.process, arg.key, job.id) then return {'taken'} end
+local twin = job.state == 'rejected' and arg.state == 'queued' and string.match(arg.twins or '', '%S+$')
+if twin and call('EXISTS', ns .. 'twin:' .. twin) == 1 then return {'twin'} end
 local lost = missing(arg.files)
 if lost then return redis.error_reply('the upload of ' .. lost .. ' was lost') end
 
@@ -35,7 +37,7 @@ keep(job.id, arg.files)
 call('HSET', job.hash, 'op', arg.op, unpack(arg.set or {}))
 if arg.unset then call('HDEL', job.hash, unpack(arg.unset)) end
 if (arg.key or false) ~= job.key then
-  release_key(job)
+  if not arg.touched then release_key(job) end -- else work may have been done under it
   if arg.key then call('HSET', ns .. 'keys:' .. job.process, arg.key, job.id) end
 end
 

@@ -207,3 +207,41 @@ func TestTheThreadIsTheInterface(t *testing.T) {
 	o.equal(o.events(aiko), "received", "started", "status", "help", "cancelled", "help")
 	o.equal(append(o.states(), o.events(ops)...), "cancelled")
 }
+
+func TestAKeyStaysHeldOnceWorkMayHaveBeenDone(t *testing.T) {
+	o := open(t, approved+"key = \"amount\"\n")
+	o.setBroken("book", true)
+	o.ask("pay", "amount: 1")
+	o.answer(boss, "approval", "approve")
+	o.steered(o.Edit(o.ctx, o.order(), []value.Pair{{Name: "amount", Value: "2"}}))
+	o.steered(o.Retry(o.ctx, o.order(), ""))
+	o.tick()
+	o.contains(o.last(boss, "approval").text, "since been changed")
+	o.answer(boss, "approval", "reject")
+	o.contains(o.last(ops, "alert").text, "stays held")
+	o.ask("pay", "amount: 1")
+	o.ask("pay", "amount: 2")
+	o.equal(o.states(), "rejected", "rejected", "rejected")
+}
+
+func TestGoingBackDoesNotLetAReplyRepeatFinishedWork(t *testing.T) {
+	o := open(t, strings.TrimSuffix(approved, "]\n")+"  { name = \"file\", function = \"do\" },\n]\n")
+	o.setBroken("file", true)
+	o.ask("pay", "amount: 1")
+	o.answer(boss, "approval", "approve")
+	o.steered(o.Retry(o.ctx, o.order(), "manager"))
+	o.tick()
+	o.answer(boss, "approval", "reject")
+	o.answer(aiko, "rejected", "amount: 2")
+	o.equal(append(o.states(), o.lines()...), "rejected", "prepare 1", "book 1")
+}
+
+func TestACorrectionKeepsItsFilesAndRepeatsNoFailedJob(t *testing.T) {
+	o := open(t, simple)
+	o.setBroken("pay 1", true)
+	o.ask("pay", "amount: 1", "bill.txt", "the bill")
+	o.ask("pay", "amount: 1x", "bill.txt", "the bill")
+	o.answer(aiko, "rejected", "amount: 1", "Aiko Sato.vcf", "BEGIN:VCARD")
+	o.contains(o.last(aiko, "rejected").text, "No need to resend")
+	o.equal(o.states(), "failed", "rejected")
+}

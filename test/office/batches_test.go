@@ -153,18 +153,31 @@ func TestPauseAfterCountsRows(t *testing.T) {
 }
 
 func TestAWrongSheetIsCorrectedByReply(t *testing.T) {
-	o := open(t, orders+`step = [{ name = "place", function = "do", per_row = true, repeatable = true }, { name = "manager", approvers = ["boss@example.com"] }]`)
+	o := open(t, orders+`key = "code"
+step = [{ name = "place", function = "do", per_row = true, repeatable = true }, { name = "manager", approvers = ["boss@example.com"] }]`)
 	o.ask("orders", "", "orders.csv", "price\n1\n")
 	o.contains(o.last(aiko, "rejected").text, "code")
 	o.answer(aiko, "rejected", "Sorry.", "orders.csv", "code\nA\nB\n")
 	o.answer(boss, "approval", "reject: B is wrong")
-	o.answer(aiko, "rejected", "", "orders.csv", "code\nC\n")
+	o.answer(aiko, "rejected", "", "orders.csv", "code\nC\nA\n")
 	o.answer(boss, "approval", "approve")
-	o.equal(append(o.lines(), o.statuses("completed")...), "place A", "place B", "place C", "completed")
+	o.equal(append(o.lines(), o.statuses("completed")...), "place A", "place B", "place C", "place A", "completed", "completed")
 }
 
 func TestASheetWithNothingLeftToDoCompletes(t *testing.T) {
 	o := open(t, placed)
 	o.ask("orders", "", "orders.csv", "code,mailrun_status,mailrun_result\nA,completed,ok\nB,failed,\n")
 	o.equal(append(o.lines(), o.statuses("completed")...), "completed", "failed")
+}
+
+func TestRowsSeeWhatEarlierStepsLeft(t *testing.T) {
+	o := open(t, orders+`step = [{ name = "rates", command = ["/bin/sh", "rates.sh"] }, { name = "place", command = ["/bin/sh", "place.sh"], per_row = true }]`)
+	o.script("rates.sh", `echo 150 > "$MAILRUN_OUTPUT/rate"`)
+	o.script("place.sh", `printf '\033[31m%s\033[0m' "rate $(cat "$MAILRUN_OUTPUT/rate")"`)
+	o.ask("orders", "", "orders.csv", "code\nA\n4.90123E+12\n")
+	files := o.last(aiko, "completed").files
+	o.contains(files["orders.csv"], "A,completed,rate 150\n", "E+12,rejected")
+	if len(files) != 2 || files["rate"] != "150\n" {
+		t.Errorf("want the sheet and one copy of the rate: %v", files)
+	}
 }

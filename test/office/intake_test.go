@@ -184,3 +184,12 @@ func TestStagesThatStayUp(t *testing.T) {
 	}
 	o.equal(o.lines(), "pay 1", "pay 2")
 }
+
+func TestDefaultsAloneMakeNoTwin(t *testing.T) {
+	o := open(t, processes(`a param = [{ name = "mode", default = "all" }]`))
+	o.setBroken("a", true)
+	o.ask("a", "")
+	o.setBroken("a", false)
+	o.ask("a", "")
+	o.equal(o.states(), "failed", "completed")
+}

@@ -203,9 +203,11 @@ local function erase(id)
   call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id, ns .. 'backlog:' .. id)
 end
 
--- erase_rows deletes some of a batch's rows, and returns whether any remain.
-local function erase_rows(parent)
+-- erase_rows deletes some of a batch's rows, with free_keys their keys too, and returns whether any remain.
+local function erase_rows(parent, free_keys)
   for _, id in ipairs(call('ZRANGE', ns .. 'rows:' .. parent, 0, 199)) do
+    local row = free_keys and load(id)
+    if row and not row.touched then release_key(row) end
     erase(id)
     call('ZREM', ns .. 'rows:' .. parent, id)
   end
