@@ -29,6 +29,8 @@ type pending struct {
 	entry  queue.Entry
 }
 
+const storedAtOnce = 50
+
 // takeBatch deals with the first of entries, as many as make a batch, and returns the rest.
 func (d *dispatcher) takeBatch(ctx context.Context, entries []inbox.Entry) (rest []inbox.Entry, err error) {
 	entries, rest = nextBatch(entries)
@@ -50,13 +52,19 @@ func (b *batch) store(ctx context.Context, entries []inbox.Entry) error {
 	if err != nil {
 		return err
 	}
+	decisions, stop := decideAhead(b.Settings, entries, mails)
+	defer stop()
 	for _, entry := range entries {
 		m, found := mails[entry.UID]
 		if !found {
 			b.hold(entry, unfetched, errors.New("the server did not give it"))
 			continue
 		}
-		err := b.take(ctx, entry, m)
+		next := <-decisions
+		err := next.err
+		if err == nil {
+			err = b.take(ctx, entry, m, next.decision)
+		}
 		if _, passing := errors.AsType[notYet](err); passing {
 			zerolog.Ctx(ctx).Warn().Uint32("uid", entry.UID).Err(err).Msg("left in the inbox")
 			b.hold(entry, undecided, err)
@@ -65,6 +73,9 @@ func (b *batch) store(ctx context.Context, entries []inbox.Entry) error {
 			b.hold(entry, noRoom, err)
 			err = nil
 		}
+		if err == nil && len(b.pending) >= storedAtOnce {
+			err = b.flush(ctx)
+		}
 		if err != nil {
 			return err
 		}
@@ -72,11 +83,7 @@ func (b *batch) store(ctx context.Context, entries []inbox.Entry) error {
 	return b.flush(ctx)
 }
 
-func (b *batch) take(ctx context.Context, entry inbox.Entry, m fetched) error {
-	d, err := decide(b.Settings, m)
-	if err != nil {
-		return err
-	}
+func (b *batch) take(ctx context.Context, entry inbox.Entry, m fetched, d decision) (err error) {
 	if d.ref != nil {
 		if err := b.hear(ctx, entry, d); !errors.Is(err, flow.ErrStranger) {
 			return err

@@ -32,11 +32,30 @@ func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
 		}
 	}
 	token := newToken()
-	reply, err := q.run(ctx, claimScript, args{
-		"token": token, "by": worker.Name, "host": worker.Host, "lease": q.lease.Milliseconds(), "queues": worker.Serves,
-	}.with("slots", worker.Slots, worker.Slots > 0).with("host_slots", worker.HostSlots, worker.HostSlots > 0))
-	if len(list(reply)) == 0 {
+	reply, err := q.run(ctx, claimScript, q.wireWorker(worker, token))
+	if err != nil {
 		return nil, err
+	}
+	return claimed(reply, token)
+}
+
+type wireWorker struct {
+	Token     string   `json:"token"`
+	By        string   `json:"by"`
+	Host      string   `json:"host"`
+	Lease     int64    `json:"lease"`
+	Slots     int      `json:"slots,omitempty"`
+	HostSlots int      `json:"host_slots,omitempty"`
+	Queues    []Served `json:"queues"`
+}
+
+func (q *Queue) wireWorker(w Worker, token string) *wireWorker {
+	return &wireWorker{token, w.Name, w.Host, q.lease.Milliseconds(), w.Slots, w.HostSlots, w.Serves}
+}
+
+func claimed(reply any, token string) (*Job, error) {
+	if len(list(reply)) == 0 {
+		return nil, nil
 	}
 	job, err := decodeJob(record(reply))
 	if err == nil {

@@ -119,9 +119,9 @@ func (j *Job) fields() map[string]string {
 // changes returns the names and values to write, and the names to delete.
 func (j *Job) changes(fields map[string]string) (set, unset []string) {
 	for name, value := range fields {
-		switch {
-		case value == j.stored[name]:
-		case value == "":
+		switch value {
+		case j.stored[name]:
+		case "":
 			unset = append(unset, name)
 		default:
 			set = append(set, name, value)

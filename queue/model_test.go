@@ -172,11 +172,15 @@ func (m *model) list(t *rapid.T, state queue.State) (jobs []*queue.Job) {
 	return jobs
 }
 
-func (m *model) claim(t *rapid.T) {
-	claimed, err := m.Queue.Claim(m.ctx, queue.Worker{
+func anyWorker(t *rapid.T) *queue.Worker {
+	return &queue.Worker{
 		Name: "model", Host: rapid.SampledFrom([]string{"h1", "h2", "h3"}).Draw(t, "host"), Slots: 2, HostSlots: 1,
 		Serves: []queue.Served{{Process: "a", Slots: 2}, {Process: "b", Priority: 1, Slots: 1}},
-	})
+	}
+}
+
+func (m *model) claim(t *rapid.T) {
+	claimed, err := m.Queue.Claim(m.ctx, *anyWorker(t))
 	if must(t, err); claimed != nil {
 		m.held = append(m.held, m.Wrap(claimed))
 	}
@@ -191,7 +195,14 @@ func (m *model) work(t *rapid.T) {
 	j, b := m.held[i], m.beliefs[m.held[i].ID]
 	stillHeld := m.Queue.Renew(m.ctx, j.Job) == nil
 	paying, nothingDone := m.move(t, j)
-	_, err := m.Queue.Update(m.ctx, j.Job, j.Change("model"))
+	change := j.Change("model")
+	if j.State != queue.Running && rapid.Bool().Draw(t, "and claim") {
+		change.Next = anyWorker(t)
+	}
+	updated, err := m.Queue.Update(m.ctx, j.Job, change)
+	if updated.Next != nil {
+		m.held = append(m.held, m.Wrap(updated.Next))
+	}
 	if stillHeld != (err == nil) || err != nil && !errors.Is(err, queue.ErrConflict) {
 		t.Fatalf("the lease was held: %t, but the update gave %v", stillHeld, err)
 	}

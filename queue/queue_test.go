@@ -133,8 +133,9 @@ func TestRowsAreNotDoubledByASecondHolder(t *testing.T) {
 	for due := false; !due; {
 		row := claim(t, q)
 		ran, row.State = append(ran, row.Row), queue.Completed
-		due, err = q.Update(ctx, row, queue.Change{})
+		updated, err := q.Update(ctx, row, queue.Change{})
 		must(t, err)
+		due = updated.BatchDue
 	}
 	if len(ran) != 150 || !slices.IsSorted(ran) || len(slices.Compact(ran)) != 150 {
 		t.Errorf("ran rows %v", ran)

@@ -48,7 +48,7 @@ var (
 func script(name string) func() *redis.Script {
 	return sync.OnceValue(func() *redis.Script {
 		var source strings.Builder
-		for _, part := range []string{"shared/base", "shared/notices", "shared/jobs", name} {
+		for _, part := range []string{"shared/base", "shared/notices", "shared/jobs", "shared/claims", name} {
 			text, _ := sources.ReadFile("lua/" + part + ".lua") // embedded
 			source.Write(text)
 		}

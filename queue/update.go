@@ -2,6 +2,8 @@ package queue
 
 import (
 	"context"
+	"crypto/sha256"
+	"encoding/hex"
 	"fmt"
 	"strconv"
 	"time"
@@ -25,6 +27,16 @@ type Change struct {
 	// PauseAfter counts the change as a failure. That many in a row pause the queue and post Paused.
 	PauseAfter int
 	Paused     []Notice
+	// Next saves the holder a round trip as it lets go of a job: it may claim the next in the same call.
+	Next *Worker
+}
+
+// Updated is what came of an update.
+type Updated struct {
+	// BatchDue says that a batch may have no rows left to wait for, in which case [Queue.Upkeep] returns it.
+	BatchDue bool
+	// Next is the job claimed for [Change.Next], if one was. If not, Claim may still find one.
+	Next *Job
 }
 
 type wireChange struct {
@@ -48,40 +60,47 @@ type wireChange struct {
 	Overdue    bool         `json:"overdue,omitempty"`
 	PauseAfter int          `json:"pause_after,omitempty"`
 	Paused     []wireNotice `json:"pause_notices,omitempty"`
+	Next       *wireWorker  `json:"next,omitempty"`
 }
 
 // Update stores job as it now is, with a history line and notices, and raises its Version. It returns ErrConflict if
 // the job has changed since it was read. Only the value that Claim returned can finish a running job's step.
 // After any other error, ErrNotReplicated included, the holder can make the same call again.
-//
-// It reports whether a batch has no rows left to wait for, in which case [Queue.Upkeep] returns that batch.
-func (q *Queue) Update(ctx context.Context, job *Job, change Change) (batchDue bool, err error) {
+func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Updated, err error) {
 	run := q.run
 	if change.Durable {
 		run = q.runDurably
 	}
 	fields := job.fields()
-	reply, err := run(ctx, updateScript, q.wireChange(job, fields, change))
+	wire := q.wireChange(job, fields, change)
+	reply, err := run(ctx, updateScript, wire)
 	if err != nil {
-		return false, err
+		return Updated{}, err
 	}
-	switch result := list(reply); result[0] {
+	result := list(reply)
+	if result[0] != "ok" {
+		return Updated{}, refusal(result[0], job)
+	}
+	version, _ := result[1].(int64)
+	job.Version, job.stored, updated.BatchDue = int(version), fields, result[2] == int64(1)
+	if wire.Next != nil && len(result) > 3 {
+		updated.Next, err = claimed(result[3], wire.Next.Token)
+	} else if job.State == Cancelled && job.Rows != nil {
+		err = q.sweep(ctx)
+	}
+	return updated, err
+}
+
+func refusal(verdict any, job *Job) error {
+	switch verdict {
 	case "missing":
-		return false, fmt.Errorf("job %s: %w", job.ID, ErrNotFound)
-	case "conflict":
-		return false, ErrConflict
+		return fmt.Errorf("job %s: %w", job.ID, ErrNotFound)
 	case "taken":
-		return false, ErrKeyTaken
+		return ErrKeyTaken
 	case "twin":
-		return false, ErrTwin
-	default:
-		version, _ := result[1].(int64)
-		job.Version, job.stored = int(version), fields
-		if job.State == Cancelled && job.Rows != nil {
-			err = q.sweep(ctx)
-		}
-		return result[2] == int64(1), err
+		return ErrTwin
 	}
+	return ErrConflict
 }
 
 func (q *Queue) wireChange(job *Job, fields map[string]string, change Change) wireChange {
@@ -94,6 +113,10 @@ func (q *Queue) wireChange(job *Job, fields map[string]string, change Change) wi
 	wire.Set, wire.Unset = job.changes(fields)
 	if job.token != "" { // the same for every try at this change
 		wire.Op = job.token + ":" + strconv.Itoa(job.Version)
+		if next := change.Next; next != nil && len(next.Serves) > 0 && (q.replicas == 0 || q.confirmed.Load()) {
+			sum := sha256.Sum256([]byte(wire.Op))
+			wire.Next = q.wireWorker(*next, hex.EncodeToString(sum[:10]))
+		}
 	}
 	switch {
 	case job.State == Running:

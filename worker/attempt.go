@@ -87,7 +87,7 @@ func (l *lane) begin(held context.Context, t task) (begun bool, err error) {
 		return false, stored
 	}
 	j.Requeue("too few replicas")
-	return false, errors.Join(err, l.save(ctx, j))
+	return false, errors.Join(err, l.save(ctx, j, nil))
 }
 
 func (l *lane) execute(held context.Context, t task) outcome {

@@ -20,6 +20,8 @@ type lane struct {
 	runner *program.Runner
 	desk   desk
 	err    error
+	// next is a job that was claimed as the last was let go.
+	next *queue.Job
 	// stopping is closed when the worker is to claim and begin nothing more.
 	stopping <-chan struct{}
 }
@@ -29,7 +31,7 @@ func newLane(w *worker) *lane { return &lane{worker: w, runner: program.NewRunne
 // drain takes jobs until there is none, signalling found for each.
 func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
 	l.stopping, ctx = ctx.Done(), context.WithoutCancel(ctx)
-	for !l.isStopping() {
+	for l.next != nil || !l.isStopping() {
 		claimed, err := l.claim(ctx)
 		if claimed == nil {
 			return err
@@ -39,11 +41,19 @@ func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
 		default:
 		}
 		if err := l.hold(ctx, l.Wrap(claimed)); err != nil {
+			l.next = nil // its lease will run out, and it will be queued again
 			return err
 		}
 		l.countJob()
 	}
 	return nil
+}
+
+func (l *lane) claim(ctx context.Context) (claimed *queue.Job, err error) {
+	if claimed, l.next = l.next, nil; claimed != nil {
+		return claimed, nil
+	}
+	return l.Queue.Claim(ctx, *l.asking())
 }
 
 func (l *lane) isStopping() bool {
@@ -77,7 +87,7 @@ func (l *lane) work(held context.Context, j *flow.Job) error {
 		var err error
 		if request, err = l.Job(held, j.Parent); errors.Is(err, queue.ErrNotFound) {
 			j.Fail(queue.NotStarted, "its batch has vanished from Redis")
-			return l.save(held, j)
+			return l.save(held, j, nil)
 		} else if err != nil {
 			return err
 		}
@@ -97,7 +107,7 @@ func (l *lane) work(held context.Context, j *flow.Job) error {
 		if step != nil && l.isStopping() {
 			j.Requeue("the worker is stopping")
 		} else if step != nil {
-			err = l.save(held, j)
+			err = l.save(held, j, nil)
 		}
 		if err != nil {
 			return errors.Join(err, context.Cause(held))
@@ -106,25 +116,29 @@ func (l *lane) work(held context.Context, j *flow.Job) error {
 			break
 		}
 	}
-	return l.save(held, j)
+	if !l.isStopping() {
+		return l.save(held, j, l.asking())
+	}
+	return l.save(held, j, nil)
 }
 
-// save stores what has been decided about a job. If that finishes a batch, it concludes the batch at once.
-func (l *lane) save(ctx context.Context, j *flow.Job) error {
-	ctx = context.WithoutCancel(ctx)
-	batchDue, err := l.update(ctx, j, j.Change(l.name))
-	if batchDue && err == nil {
+// save stores what has been decided about a job, and may claim the next. If it finishes a batch, it concludes that.
+func (l *lane) save(ctx context.Context, j *flow.Job, next *queue.Worker) error {
+	ctx, change := context.WithoutCancel(ctx), j.Change(l.name)
+	change.Next = next
+	updated, err := l.update(ctx, j, change)
+	if l.next = updated.Next; updated.BatchDue && err == nil {
 		return l.Upkeep(ctx)
 	}
 	return err
 }
 
-func (l *lane) update(ctx context.Context, j *flow.Job, change queue.Change) (batchDue bool, err error) {
+func (l *lane) update(ctx context.Context, j *flow.Job, change queue.Change) (updated queue.Updated, err error) {
 	err = l.persist(ctx, func() error {
-		batchDue, err = l.Queue.Update(ctx, j.Job, change)
+		updated, err = l.Queue.Update(ctx, j.Job, change)
 		return err
 	})
-	return batchDue, err
+	return updated, err
 }
 
 // persist repeats a call to Redis through an outage, since what a step has done must not be forgotten lightly.

@@ -96,16 +96,16 @@ func (w *worker) concurrency() int {
 	return n
 }
 
-// claim takes the next job of a process that is open now, or returns nil.
-func (w *worker) claim(ctx context.Context) (*queue.Job, error) {
-	asking := queue.Worker{Name: w.name, Host: w.host, Slots: int(w.Settings.Slots), HostSlots: int(w.Settings.HostSlots)}
+// asking is what the worker may claim now: jobs of the processes that are open.
+func (w *worker) asking() *queue.Worker {
+	asking := &queue.Worker{Name: w.name, Host: w.host, Slots: int(w.Settings.Slots), HostSlots: int(w.Settings.HostSlots)}
 	now := time.Now()
 	for _, p := range w.serves {
 		if p.Calendar.Open(now) {
 			asking.Serves = append(asking.Serves, queue.Served{Process: p.Name, Priority: p.Priority, Slots: int(p.Slots)})
 		}
 	}
-	return w.Queue.Claim(ctx, asking)
+	return asking
 }
 
 func (w *worker) countJob() {

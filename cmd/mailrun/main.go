@@ -60,9 +60,7 @@ var version string
 func main() { os.Exit(execute(os.Args[1:])) }
 
 func execute(args []string) int {
-	if os.Getenv("GOMEMLIMIT") == "" {
-		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
-	}
+	tuneRuntime()
 	var c cli
 	parser := kong.Must(&c, kong.Name("mailrun"), kong.Description(description), kong.Vars{"version": "mailrun " + buildVersion()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, NoExpandSubcommands: true}))

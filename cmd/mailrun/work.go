@@ -12,6 +12,7 @@ func (c *workCmd) Run(a *app) error {
 	if c.Concurrency < 0 {
 		return usage("--concurrency must be 1 or more")
 	}
+	collectLess()
 	options := worker.Options{Config: a.config, Processes: c.Processes, Concurrency: c.Concurrency, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("jobs")

@@ -15,7 +15,10 @@ func introduction(lines []line) (size int, certain bool) {
 		return 1, true
 	}
 	if !startsWithDate(text) {
-		if _, isParameter := parameterName(strings.TrimRight(text, ":：")); !isParameter && endsAttribution(text) {
+		if !endsAttribution(text) {
+			return 0, false
+		}
+		if _, isParameter := parameterName(strings.TrimRight(text, ":：")); !isParameter {
 			return 1, hasAddress(text) && saysWrote(text)
 		}
 		return 0, false
@@ -145,7 +148,7 @@ func endsWithOutlookRule(lines []line) bool {
 // headerField names a line of a quoted header. The case must be a program's: people type "from:".
 func headerField(l line) (name, value string) {
 	words := l.words()
-	at := strings.IndexAny(words, ":：")
+	at := strings.IndexFunc(words, func(r rune) bool { return r == ':' || r == '：' })
 	if at < 0 || l.kind != written {
 		return "", ""
 	}

@@ -58,7 +58,7 @@ func fellOutOfQuote(lines []line, i int) bool {
 
 // parameterName returns the name in a line that could be "name: value". The colons of 9:00 and https:// are not one.
 func parameterName(text string) (name string, ok bool) {
-	at := strings.IndexAny(text, ":：=＝")
+	at := strings.IndexFunc(text, func(r rune) bool { return r == ':' || r == '：' || r == '=' || r == '＝' })
 	if at <= 0 || strings.HasPrefix(text[at:], "://") || isClockAt(text, at) {
 		return "", false
 	}

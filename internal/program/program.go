@@ -63,7 +63,7 @@ func (r *Runner) Run(ctx context.Context, c Command) Result {
 	if err != nil {
 		return Result{Exit: -1, Err: err}
 	}
-	streams, err := connect(cmd)
+	streams, err := connect(cmd, c.Stdin)
 	if err != nil {
 		return Result{Exit: -1, Err: err}
 	}

@@ -16,12 +16,28 @@ type streams struct {
 	pumps                 sync.WaitGroup
 }
 
-func connect(cmd *exec.Cmd) (*streams, error) {
+// pipeRoom is what a new pipe takes without blocking, on every system.
+const pipeRoom = 4000
+
+func filled(input []byte) (*os.File, error) {
+	r, w, err := plainPipe()
+	if err == nil {
+		_, err = w.Write(input)
+		w.Close()
+	}
+	return r, err
+}
+
+func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
 	s := &streams{}
 	var errs [3]error
-	s.theirs[0], s.stdin, errs[0] = os.Pipe()
-	s.stdout, s.theirs[1], errs[1] = os.Pipe()
-	s.stderr, s.theirs[2], errs[2] = os.Pipe()
+	if len(input) <= pipeRoom { // most are, and need nobody to feed them
+		s.theirs[0], errs[0] = filled(input)
+	} else {
+		s.theirs[0], s.stdin, errs[0] = os.Pipe()
+	}
+	s.stdout, s.theirs[1], errs[1] = outputPipe()
+	s.stderr, s.theirs[2], errs[2] = outputPipe()
 	if err := errors.Join(errs[:]...); err != nil {
 		s.finish()
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
@@ -33,10 +49,12 @@ func connect(cmd *exec.Cmd) (*streams, error) {
 // pump feeds and reads a program that has started.
 func (s *streams) pump(input []byte, stdout, stderr io.Writer) {
 	closeAll(s.theirs[:]...)
-	s.pumps.Go(func() {
-		_, _ = s.stdin.Write(input) // a program need not read it
-		s.stdin.Close()
-	})
+	if s.stdin != nil {
+		s.pumps.Go(func() {
+			_, _ = s.stdin.Write(input) // a program need not read it
+			s.stdin.Close()
+		})
+	}
 	s.pumps.Go(func() { collect(stdout, s.stdout) })
 	s.pumps.Go(func() { collect(stderr, s.stderr) })
 }

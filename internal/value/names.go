@@ -91,7 +91,7 @@ func Lines(text string, fields []Field) []Pair {
 func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }
 
 func splitLine(line string) (name, typed string) {
-	if !strings.ContainsAny(line, separators+"】]］") {
+	if !strings.ContainsFunc(line, endsName) {
 		return "", ""
 	}
 	line = trim(line)
@@ -110,6 +110,11 @@ func splitLine(line string) (name, typed string) {
 		typed = cutEither(typed, stars)
 	}
 	return name, trim(typed)
+}
+
+// endsName is asked of every character of every mail, so it rules out letters at once.
+func endsName(r rune) bool {
+	return (r < 'a' || r > 'z') && r != ' ' && strings.ContainsRune(separators+"】]］", r)
 }
 
 func cutBrackets(line string) (name, rest string, ok bool) {

@@ -11,11 +11,11 @@ local function settle_notice(r)
   if not to or r.verdict ~= 'sent' and f[4] ~= arg.token then return end
   if r.verdict == 'sent' then
     leave_lane(r.id, job, to)
-    call('ZREM', ns .. 'outbox:dead', r.id)
+    if f[4] ~= arg.token then call('ZREM', ns .. 'outbox:dead', r.id) end
     call('DEL', key)
     if not job then drop_files(r.id) end
     if job and state_of(job) then
-      call('RPUSH', ns .. 'sent:' .. job, '{"at":' .. now .. ',"event":"' .. f[3] .. '","to":' .. cjson.encode(to) .. '}')
+      call('RPUSH', ns .. 'sent:' .. job, '{"at":' .. stamp .. ',"event":"' .. f[3] .. '","to":' .. cjson.encode(to) .. '}')
     end
     return
   end
@@ -26,7 +26,7 @@ local function settle_notice(r)
   end
   if r.verdict == 'dead' then
     leave_lane(r.id, job, to)
-    call('ZADD', ns .. 'outbox:dead', now, r.id)
+    call('ZADD', ns .. 'outbox:dead', stamp, r.id)
     post(r.alerts)
   else
     call('ZADD', ready(to), now + (r.after or 0), r.id)
@@ -52,7 +52,7 @@ local function lease_notices()
       wait = call('ZRANGE', rate, 0, 0, 'WITHSCORES')[2] + 60000 - now
     end
   end
-  local ids = {}
+  local ids, deadline = {}, string.format('%.0f', now + arg.lease)
   while #ids < count do
     local due = call('ZRANGEBYSCORE', ready(arg.to), '-inf', now, 'LIMIT', 0, count - #ids)
     if #due == 0 then break end
@@ -60,9 +60,9 @@ local function lease_notices()
       if call('HEXISTS', ns .. 'notice:' .. id, 'to') == 0 then
         mend(id)
       else
-        call('ZADD', ready(arg.to), now + arg.lease, id)
+        call('ZADD', ready(arg.to), deadline, id)
         call('HSET', ns .. 'notice:' .. id, 'token', arg.token)
-        if arg.per_minute then call('ZADD', rate, now, arg.token .. ':' .. arg.call .. ':' .. id) end
+        if arg.per_minute then call('ZADD', rate, stamp, arg.token .. ':' .. arg.call .. ':' .. id) end
         ids[#ids + 1] = id
       end
     end
@@ -72,7 +72,8 @@ end
 
 local ids, wait = {}, 0
 local last = call('GET', took)
-if last and tonumber(string.match(last, '^%d+')) == arg.call then
+local repeated = last and tonumber(string.match(last, '^%d+')) == arg.call
+if repeated then
   for id in string.gmatch(last, ' (%S+)') do ids[#ids + 1] = id end
 else
   for _, r in ipairs(arg.results or {}) do settle_notice(r) end
@@ -87,6 +88,6 @@ end
 local reply = {wait}
 for _, id in ipairs(ids) do
   local key = ns .. 'notice:' .. id
-  if call('HGET', key, 'token') == arg.token then reply[#reply + 1] = {id, call('HGETALL', key)} end
+  if not repeated or call('HGET', key, 'token') == arg.token then reply[#reply + 1] = {id, call('HGETALL', key)} end
 end
 return reply

@@ -1,26 +1,25 @@
 -- Changes a job and posts its notices, if the job is still at the version that the caller decided on.
 -- arg: id, version, state, set, unset, key, twins, failure, files, notices, by, what, after (until it is due),
 --   op (names this call), token (the lease holder's), once (acts once for this name), overdue (only if past due),
---   pause_after and pause_notices.
--- Returns {'ok', version, whether a batch is now due}, or {'conflict'}, {'missing'}, {'taken'} or {'twin'}.
+--   pause_after and pause_notices, next (a worker that claims its next job in the same call).
+-- Returns {'ok', version, whether a batch is now due, the next job}, or {'conflict'}, {'missing'}, {'taken'} or {'twin'}.
 local NEXT = {
-  queued = {queued = true, cancelled = true},
-  running = {running = true, queued = true, delayed = true, waiting = true, completed = true, rejected = true,
-    failed = true, cancelled = true},
-  delayed = {queued = true, delayed = true, cancelled = true},
-  waiting = {queued = true, waiting = true, completed = true, rejected = true, failed = true, cancelled = true},
-  failed = {queued = true, failed = true, cancelled = true},
-  rejected = {queued = true, rejected = true},
+  queued = 'queued cancelled',
+  running = 'running queued delayed waiting completed rejected failed cancelled',
+  delayed = 'queued cancelled',
+  waiting = 'queued waiting completed rejected failed cancelled',
+  failed = 'queued failed cancelled',
+  rejected = 'queued rejected',
 }
 
 local job = load(arg.id)
 if not job then return {'missing'} end
-if job.op == arg.op or arg.once and seen(arg.once) then return {'ok', job.version, 1} end
+if job.op == arg.op or arg.once and seen(arg.once) then return {'ok', job.version, 1, arg.next and claim(arg.next)} end
 if job.version ~= arg.version then return {'conflict'} end
 if arg.token and job.token ~= arg.token then return {'conflict'} end
 if arg.overdue and tonumber(call('ZSCORE', ns .. job.state, job.id) or 0) > now then return {'conflict'} end
 if job.state == 'running' and not (arg.token or arg.overdue or arg.state == 'cancelled') then return {'conflict'} end
-if not (NEXT[job.state] or {})[arg.state] then
+if not string.find(' ' .. (NEXT[job.state] or '') .. ' ', ' ' .. arg.state .. ' ', 1, true) then
   return redis.error_reply('a ' .. job.state .. ' job cannot become ' .. arg.state)
 end
 local parent = job.parent and load(job.parent)
@@ -34,7 +33,8 @@ if lost then return redis.error_reply('the upload of ' .. lost .. ' was lost') e
 
 if arg.once then remember(arg.once) end
 keep(job.id, arg.files)
-call('HSET', job.hash, 'op', arg.op, unpack(arg.set or {}))
+job.writes = arg.set or {}
+set(job, 'op', arg.op)
 if arg.unset then call('HDEL', job.hash, unpack(arg.unset)) end
 if (arg.key or false) ~= job.key then
   if not arg.touched then release_key(job) end -- else work may have been done under it
@@ -72,4 +72,4 @@ elseif arg.pause_after and call('HINCRBY', ns .. 'streaks', job.process, 1) >= a
   local why = 'after ' .. arg.pause_after .. ' failures in a row'
   if call('HSETNX', ns .. 'paused', job.process, why) == 1 then post(arg.pause_notices) end
 end
-return {'ok', job.version, batch_due and 1 or 0}
+return {'ok', job.version, batch_due and 1 or 0, not batch_due and arg.next and claim(arg.next)}

@@ -14,6 +14,7 @@ if not format then call('SET', KEYS[1], '1') end
 
 local clock = call('TIME')
 local now = tonumber(clock[1]) * 1000 + math.floor(tonumber(clock[2]) / 1000)
+local stamp = string.format('%.0f', now) -- as text, which Redis would otherwise make of it at each use
 
 -- wake tells stages that stay up to look for work. They also poll, so a Redis user may lack the right.
 local woken = {}
@@ -25,7 +26,7 @@ local function wake(stage)
 end
 
 local function seen(name) return call('ZSCORE', ns .. 'seen', name) end
-local function remember(name) call('ZADD', ns .. 'seen', now, name) end
+local function remember(name) call('ZADD', ns .. 'seen', stamp, name) end
 
 -- missing returns the name of an uploaded file that Redis does not hold in full.
 local function missing(files)

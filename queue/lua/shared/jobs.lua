@@ -8,7 +8,7 @@ local function load(id)
   if not f[1] then return nil end
   return {id = id, hash = ns .. 'job:' .. id, state = f[1], process = f[2], from = f[3], version = tonumber(f[4]),
     order = f[5], parent = f[6], row = f[7], key = f[8], twins = f[9], token = f[10], op = f[11], failure = f[12],
-    touched = f[13], batch = f[14]}
+    touched = f[13], batch = f[14], writes = {}}
 end
 
 local function state_of(id) return call('HGET', ns .. 'job:' .. id, 'state') end
@@ -19,11 +19,18 @@ local function place(job)
   return rank and rank + 1
 end
 
+-- set notes a field for record to write, with all the others in one command.
+local function set(job, field, value)
+  job.writes[#job.writes + 1] = field
+  job.writes[#job.writes + 1] = value
+end
+
 local function record(job, by, what)
   job.version = job.version + 1
-  call('HSET', job.hash, 'state', job.state, 'version', job.version, 'updated_at', now)
+  call('HSET', job.hash, 'state', job.state, 'version', job.version, 'updated_at', stamp, unpack(job.writes))
+  job.writes = {}
   call('RPUSH', ns .. 'history:' .. job.id,
-    '{"at":' .. now .. ',"by":' .. cjson.encode(by) .. ',"what":' .. cjson.encode(what) .. '}')
+    '{"at":' .. stamp .. ',"by":' .. cjson.encode(by) .. ',"what":' .. cjson.encode(what) .. '}')
 end
 
 -- A batch keeps one row in its process's queue and the rest in a backlog. Each next row joins at the back,
@@ -119,9 +126,9 @@ local function enter(job, state, due)
     call('ZADD', ns .. 'queue:' .. job.process, job.order, job.id)
     wake('work')
   elseif ENDED[state] or state == 'failed' then
-    if ENDED[state] then call('HSET', job.hash, 'ended_at', now) end
+    if ENDED[state] then set(job, 'ended_at', stamp) end
     if not job.parent then
-      call('ZADD', ns .. (ENDED[state] and 'ended' or 'failed'), now, job.id)
+      call('ZADD', ns .. (ENDED[state] and 'ended' or 'failed'), stamp, job.id)
       if news then tally(state) end
     end
   else
@@ -156,7 +163,7 @@ end
 -- create stores a new job. If its business key is held, it is stored as rejected and create returns false.
 local function create(new, by)
   local hash = ns .. 'job:' .. new.id
-  call('HSET', hash, 'state', new.state, 'version', 0, 'created_at', now, unpack(new.set))
+  call('HSET', hash, 'state', new.state, 'version', 0, 'created_at', stamp, unpack(new.set))
   local job = load(new.id)
   local state, what = new.state, new.what
   local taken = holder(job.process, job.key, job.id)
@@ -169,7 +176,7 @@ local function create(new, by)
   end
   if not job.parent then
     job.order = call('INCR', ns .. 'sequence')
-    call('HSET', hash, 'order', job.order)
+    set(job, 'order', job.order)
     call('SADD', ns .. 'processes', job.process)
   end
   enter(job, state)
@@ -195,7 +202,7 @@ local function lose(id, state)
     await_rows(parent)
   end
   if call('EXISTS', ns .. 'rows:' .. id) == 1 then call('HSET', ns .. 'cancelling', id, 0) end
-  call('ZADD', ns .. 'ended', now, id) -- so that its files, history and rows are purged in their time
+  call('ZADD', ns .. 'ended', stamp, id) -- so that its files, history and rows are purged in their time
 end
 
 local function erase(id)

@@ -8,11 +8,11 @@ local function ready(to)
 end
 
 local function line_up(id, job, to)
-  call('ZADD', ns .. 'outbox', now, id)
+  call('ZADD', ns .. 'outbox', stamp, id)
   local key = lane(id, job, to)
-  local head = call('RPUSH', key, id) == 1 and id or call('LINDEX', key, 0)
-  call('ZADD', ready(to), 'NX', now, head) -- a head that was deleted by hand is found, and mended, by being taken
-  wake('send')
+  local head = call('RPUSH', key, id) == 1 and id or call('LINDEX', key, '0')
+  -- A head that was deleted by hand is found, and mended, by being taken.
+  if call('ZADD', ready(to), 'NX', stamp, head) == 1 then wake('send') end
 end
 
 -- allowed spends one from each of a notice's hourly caps, or nothing if any is used up.
@@ -35,7 +35,7 @@ local function post(notices, place)
         all = false
       else
         local key = ns .. 'notice:' .. n.id
-        call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', now, 'content', n.content)
+        call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', stamp, 'content', n.content)
         if place then call('HSET', key, 'place', place) end
         if n.once then remember(n.once) end
         keep(n.id, n.files)
@@ -51,9 +51,9 @@ local function leave_lane(id, job, to)
   local key = lane(id, job, to)
   call('ZREM', ns .. 'outbox', id)
   call('ZREM', ready(to), id)
-  call('LREM', key, 1, id)
-  local head = call('LINDEX', key, 0)
-  if head then call('ZADD', ready(to), 'NX', now, head) end
+  call('LREM', key, '1', id)
+  local head = call('LINDEX', key, '0')
+  if head then call('ZADD', ready(to), 'NX', stamp, head) end
 end
 
 local function job_of(field) return field ~= '' and field or nil end

@@ -1,0 +1,35 @@
+package dispatcher
+
+import (
+	"sync/atomic"
+
+	"github.com/mailrun/mailrun/internal/inbox"
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+type decided struct {
+	decision
+	err error
+}
+
+// decideAhead decides on the mails, in the order of entries, while the caller waits for Redis to store earlier ones.
+// It may read from the inbox, so the caller must not until it has every decision or has called stop.
+func decideAhead(s *settings.Settings, entries []inbox.Entry, mails map[uint32]fetched) (decisions <-chan decided, stop func()) {
+	ready := make(chan decided, len(mails))
+	var stopped atomic.Bool
+	go func() {
+		defer close(ready)
+		for _, entry := range entries {
+			if m, found := mails[entry.UID]; found && !stopped.Load() {
+				d, err := decide(s, m)
+				ready <- decided{d, err}
+			}
+		}
+	}()
+	return ready, func() {
+		stopped.Store(true)
+		for range ready {
+			continue
+		}
+	}
+}
