@@ -158,7 +158,7 @@ func (j *Job) following(name string) string {
 	}
 	inRows := at >= 0 && j.Spec.Steps[at].PerRow
 	for _, step := range j.Spec.Steps[at+1:] {
-		if j.IsRow() && step.PerRow || !j.IsRow() && !(inRows && step.PerRow) {
+		if step.PerRow == j.IsRow() || !j.IsRow() && !inRows {
 			return step.Name
 		}
 	}
