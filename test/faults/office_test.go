@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -181,8 +182,9 @@ func (r *rig) answer() {
 	for _, sent := range r.smtp.Sent()[len(r.letters):] {
 		l := r.read(sent.Raw)
 		l.to = sent.To[0]
-		r.letters = append(r.letters, l)
-		if _, answered := r.approved[l.job]; l.event == "approval" && !answered {
+		// By Message-ID, not by job: a failover may forget a request that was mailed, and it is then made afresh.
+		fresh := l.event == "approval" && !slices.ContainsFunc(r.letters, func(old letter) bool { return old.id == l.id })
+		if r.letters = append(r.letters, l); fresh {
 			_, number, _ := strings.Cut(l.subject, purchase+" #")
 			r.approved[l.job] = dice(strings.Fields(number)[0]).IntN(5) > 0
 			word := map[bool]string{true: "approve", false: "reject\r\nToo dear."}[r.approved[l.job]]

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -177,6 +178,15 @@ func (r *rig) showLog() {
 		}
 	}
 	r.Logf("MAILRUN_FAULTS_SEED=%d\n%s", seed, strings.Join(said[max(0, len(said)-20):], "\n"))
+	ctx := context.WithoutCancel(r.Context())
+	for _, set := range []string{"running", "delayed", "waiting"} {
+		for _, id := range r.db.ZRange(ctx, key(set), 0, 2).Val() {
+			r.Logf("%s is %s: %v\n%s", id, set, r.db.HGetAll(ctx, key("job:"+id)).Val(), strings.Join(r.db.LRange(ctx, key("history:"+id), 0, -1).Val(), "\n"))
+		}
+	}
+	for _, id := range r.db.ZRange(ctx, key("outbox"), 0, 2).Val() {
+		r.Logf("unsent: %v", r.db.HGetAll(ctx, key("notice:"+id)).Val())
+	}
 }
 
 func key(name string) string { return "{mailrun}:" + name }

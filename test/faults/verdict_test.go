@@ -45,6 +45,10 @@ func (r *rig) settled() bool {
 		busy = append(busy, key("queue:"+kind))
 	}
 	n, err := r.db.Exists(r.Context(), busy...).Result()
+	if redis.HasErrorPrefix(err, "MOVED") { // a Cluster on a loaded machine may fail over once more by itself
+		r.db = r.servers.Replica.Client()
+		r.servers.Master, r.servers.Replica = r.servers.Replica, r.servers.Master
+	}
 	return err == nil && n == 0
 }
 
