@@ -17,8 +17,8 @@ import (
 // keptBuffer is the largest buffer that a lane keeps from one mail to the next.
 const keptBuffer = 1 << 20
 
-// deliver tries one notice. current says whether the lease on it still holds.
-func (l *lane) deliver(ctx context.Context, n queue.Notice, current func() bool) outcome {
+// deliver tries one notice. next is who the one after it is for, if known. current says whether the lease still holds.
+func (l *lane) deliver(ctx context.Context, n queue.Notice, next string, current func() bool) outcome {
 	if err := l.pool.admit(n.To); err != nil {
 		return outcome{dead, err}
 	}
@@ -34,11 +34,14 @@ func (l *lane) deliver(ctx context.Context, n queue.Notice, current func() bool)
 	if err != nil {
 		return outcome{interrupted, err}
 	}
-	return l.submit(ctx, n, c, files, current)
+	return l.submit(ctx, n, c, files, next, current)
 }
 
 // submit leaves out files until the server finds the mail small enough.
-func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, files letter.Files, current func() bool) outcome {
+func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, files letter.Files, next string, current func() bool) outcome {
+	if len(files.Attached) > 0 || l.pool.admit(next) != nil { // this one may have to go again, or that one not at all
+		next = ""
+	}
 	for {
 		l.mail.Reset()
 		if err := l.pool.writer.Write(ctx, &l.mail, n, c, files); err != nil {
@@ -47,7 +50,7 @@ func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, fil
 		if !current() {
 			return outcome{untried, nil}
 		}
-		err := l.conn.Send(ctx, l.pool.s.Robot.Address, n.To, l.mail.Bytes())
+		err := l.conn.Send(ctx, submission.Mail{From: l.pool.s.Robot.Address, To: n.To, Message: l.mail.Bytes(), Next: next})
 		if err == nil {
 			warnOfMissing(ctx, n, files)
 			return outcome{sent, nil}

@@ -214,7 +214,7 @@ func TestPutOffForFiveDays(t *testing.T) {
 	conn, err := submission.Dial(t.Context(), &server.Account)
 	must(t, err)
 	defer conn.Close()
-	later, old := conn.Send(t.Context(), ops, aiko, nil), time.Now().Add(-giveUpAfter-time.Hour)
+	later, old := conn.Send(t.Context(), submission.Mail{From: ops, To: aiko}), time.Now().Add(-giveUpAfter-time.Hour)
 
 	same(t, "young", fateOf(queue.Notice{Created: time.Now(), Attempts: 99}, later), putOff)
 	same(t, "old, but hardly tried", fateOf(queue.Notice{Created: old}, later), putOff)

@@ -73,13 +73,19 @@ func (l *lane) sendBatch(ctx, lingering context.Context, batch []queue.Notice, t
 			l.courier.Later(n, 0, nil)
 			continue
 		}
-		var over bool
-		if over, err = l.record(held, n, l.deliver(held, n, current)); over {
+		over, next := false, ""
+		if i+1 < len(batch) {
+			next = batch[i+1].To
+		}
+		if over, err = l.record(held, n, l.deliver(held, n, next, current)); over {
 			done++
 		}
 		if i == 0 && err == nil && l.conn != nil { // not before, so that a wrong password is tried only once
 			l.pool.askForMore()
 		}
+	}
+	if l.conn != nil && l.conn.Begun() {
+		l.hangUp()
 	}
 	if err == nil {
 		l.pool.worked.Store(true)

@@ -13,6 +13,6 @@ func BenchmarkSend(b *testing.B) {
 	message := []byte(notice + strings.Repeat("a line of an ordinary notice, about as long as most of them are\r\n", 60))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(b, c.Send(b.Context(), robot, aiko, message))
+		must(b, c.Send(b.Context(), Mail{From: robot, To: aiko, Message: message}))
 	}
 }

@@ -49,6 +49,7 @@ type session struct {
 	maxSize                           int // zero if the server states none
 
 	unfinished bool // a refused mail's transaction is still open
+	begun      Mail // the addresses of a mail whose commands have left, and whose answers are unread
 }
 
 // Dial connects and, if the account has a username, signs in.
@@ -71,6 +72,9 @@ func (c *Conn) Usable() bool { return c.usable }
 // Close says goodbye, and waits only a moment for the answer.
 func (c *Conn) Close() error {
 	c.usable = false
+	if c.Begun() { // QUIT would be taken for the mail's text
+		c.line.Close()
+	}
 	_ = c.line.Do(context.Background(), 250*time.Millisecond, func() error {
 		_, _ = c.out.WriteString("QUIT\r\n")
 		return c.answer(221, "QUIT")

@@ -21,18 +21,30 @@ const (
 	stepMail      = "the mail"
 )
 
-// Send submits a rendered message for one recipient. from and to are bare addresses.
-func (c *Conn) Send(ctx context.Context, from, to string, message []byte) error {
+// A Mail is a rendered message for one recipient. Its addresses are bare.
+type Mail struct {
+	From, To string
+	Message  []byte
+	// Next, if set, is who the following mail is for. With PIPELINING, its commands go with this one's text, which
+	// halves the round trips (RFC 2920 3.1). SMTP cannot take them back, so a change of mind costs the connection.
+	Next string
+}
+
+// Send submits a mail.
+func (c *Conn) Send(ctx context.Context, m Mail) error {
 	if !c.usable {
 		return c.named(net.ErrClosed)
 	}
+	if c.Begun() && (c.begun.From != m.From || c.begun.To != m.To) {
+		c.line.Close()
+	}
 	wasDown := c.line.Err() != nil
-	uploaded, err := c.attempt(ctx, from, to, message)
+	uploaded, err := c.attempt(ctx, m)
 	// Servers hang up on a connection that has been idle, has carried enough mails or has outlived
 	// its token. That is no outage, and while none of the mail has left, a second try is safe.
 	if err != nil && !uploaded && (wasDown || c.hungUp()) && ctx.Err() == nil && KindOf(err) == Unavailable {
 		if err = c.connect(ctx); err == nil {
-			_, err = c.attempt(ctx, from, to, message)
+			_, err = c.attempt(ctx, m)
 		}
 	}
 	if err == nil {
@@ -42,13 +54,17 @@ func (c *Conn) Send(ctx context.Context, from, to string, message []byte) error 
 	return c.named(err)
 }
 
+// Begun reports whether the server waits for the mail that the last one announced. Do not leave it waiting: send
+// that, or Close.
+func (c *Conn) Begun() bool { return c.begun.To != "" }
+
 // hungUp is false for a server that fell silent, which has had all the time it gets.
 func (s *session) hungUp() bool {
 	return s.line.Err() != nil && !errors.Is(s.line.Err(), login.ErrSilent)
 }
 
-func (c *Conn) attempt(ctx context.Context, from, to string, message []byte) (uploaded bool, err error) {
-	e, err := c.envelope(from, to, len(message))
+func (c *Conn) attempt(ctx context.Context, m Mail) (uploaded bool, err error) {
+	e, err := c.envelope(m.From, m.To, len(m.Message))
 	if err != nil {
 		return false, err
 	}
@@ -57,7 +73,8 @@ func (c *Conn) attempt(ctx context.Context, from, to string, message []byte) (up
 			return err
 		}
 		uploaded = true
-		c.writeMessage(message)
+		c.writeMessage(m.Message)
+		c.announce(m.From, m.Next)
 		if err := c.flush(); err != nil {
 			return err
 		}
@@ -65,6 +82,17 @@ func (c *Conn) attempt(ctx context.Context, from, to string, message []byte) (up
 		return c.answer(250, stepMail)
 	})
 	return uploaded, err
+}
+
+// announce writes the commands of the next mail, whose size is not yet known.
+func (s *session) announce(from, to string) {
+	if !s.pipelining || to == "" {
+		return
+	}
+	if e, err := s.envelope(from, to, 0); err == nil {
+		s.writeCommands(e)
+		s.begun = Mail{From: from, To: to}
+	}
 }
 
 // begin takes a transaction as far as the server's "go ahead".
@@ -99,8 +127,10 @@ func (s *session) beginAtOnce(e envelope) error {
 	if s.unfinished {
 		s.write("RSET\r\n")
 	}
-	s.writeSender(e)
-	s.write("RCPT TO:<", e.to, ">\r\nDATA\r\n")
+	if s.begun.To == "" {
+		s.writeCommands(e)
+	}
+	s.begun = Mail{}
 	if s.unfinished {
 		if err := s.answer(250, stepReset); err != nil {
 			return err
@@ -117,9 +147,14 @@ func (s *session) beginAtOnce(e envelope) error {
 	return err
 }
 
+func (s *session) writeCommands(e envelope) {
+	s.writeSender(e)
+	s.write("RCPT TO:<", e.to, ">\r\nDATA\r\n")
+}
+
 func (s *session) writeSender(e envelope) {
 	s.write("MAIL FROM:<", e.from, ">")
-	if s.sized { // RFC 1870 6
+	if s.sized && e.size > 0 { // RFC 1870 6
 		s.write(" SIZE=")
 		_, _ = s.out.Write(strconv.AppendInt(s.out.AvailableBuffer(), int64(e.size), 10))
 	}

@@ -38,7 +38,7 @@ func connect(t testing.TB, account *login.Account) *Conn {
 }
 
 func send(t testing.TB, c *Conn, to string) error {
-	return c.Send(t.Context(), robot, to, []byte(notice))
+	return c.Send(t.Context(), Mail{From: robot, To: to, Message: []byte(notice)})
 }
 
 func wantError(t *testing.T, err error, kind Kind, parts ...string) {
@@ -100,6 +100,52 @@ func TestAMailTakesTwoWritesWithPipeliningAndFourWithout(t *testing.T) {
 	}
 }
 
+func announcing(t testing.TB, c *Conn, to, next string) error {
+	return c.Send(t.Context(), Mail{From: robot, To: to, Message: []byte(notice), Next: next})
+}
+
+func TestAnAnnouncedMailTakesOneWrite(t *testing.T) {
+	t.Parallel()
+	account, proxy := scripted(t, "PIPELINING", nil)
+	c := connect(t, account)
+	must(t, announcing(t, c, aiko, aiko))
+	must(t, announcing(t, c, aiko, aiko))
+	must(t, send(t, c, aiko))
+	commands, text := "MAIL FROM:<"+robot+">\r\nRCPT TO:<"+aiko+">\r\nDATA\r\n", notice+".\r\n"
+	if got := proxy.Requests(); !slices.Equal(got[len(got)-4:], []string{commands, text + commands, text + commands, text}) {
+		t.Errorf("it sent %q", got)
+	}
+}
+
+func TestAnAnnouncementGivesNobodyAnothersMail(t *testing.T) {
+	t.Parallel()
+	const boss, gone = "boss@example.com", "gone@example.com"
+	server := testbed.SMTP(t)
+	server.Refuse(gone, "550 5.1.1 unknown")
+	c := connect(t, &server.Account)
+	must(t, announcing(t, c, aiko, boss))
+	must(t, announcing(t, c, aiko, gone)) // not the one announced
+	wantError(t, announcing(t, c, gone, boss), Refused, "5.1.1")
+	must(t, announcing(t, c, boss, "no address"))
+	must(t, announcing(t, c, aiko, boss))
+	must(t, c.Close()) // nor does that one come
+	var got []string
+	for _, mail := range server.Sent() {
+		got = append(got, strings.Join(mail.To, " ")+" "+string(mail.Raw))
+	}
+	if want := []string{aiko + " " + notice, aiko + " " + notice, boss + " " + notice, aiko + " " + notice}; !slices.Equal(got, want) {
+		t.Errorf("the server got %q", got)
+	}
+}
+
+func TestARefusedMailDoesNotSpoilTheOneItAnnounced(t *testing.T) {
+	t.Parallel()
+	account, _ := scripted(t, "PIPELINING", map[string]string{".": "554 5.7.1 spam", "RCPT TO:<boss@example.com>": "450 4.2.0 busy"})
+	c := connect(t, account)
+	wantError(t, announcing(t, c, aiko, "boss@example.com"), Refused, "the mail: 554")
+	wantError(t, send(t, c, "boss@example.com"), Later, "the recipient: 450")
+}
+
 func TestTextArrivesAsItWas(t *testing.T) {
 	t.Parallel()
 	server := testbed.SMTP(t)
@@ -110,7 +156,7 @@ func TestTextArrivesAsItWas(t *testing.T) {
 		{"a\n.\nQUIT\r\nno line end", "a\r\n.\r\nQUIT\r\nno line end\r\n"},
 		{large, large},
 	} {
-		must(t, c.Send(t.Context(), robot, aiko, []byte(text[0])))
+		must(t, c.Send(t.Context(), Mail{From: robot, To: aiko, Message: []byte(text[0])}))
 		if got := server.Sent()[i]; string(got.Raw) != text[1] || got.From != robot || !slices.Equal(got.To, []string{aiko}) {
 			t.Errorf("%.40q came from %s to %s as %.40q", text[0], got.From, got.To, got.Raw)
 		}
@@ -146,7 +192,7 @@ func TestAddressesAreSpeltForTheWire(t *testing.T) {
 			t.Errorf("%q: %v, after %q", address, err, commands)
 		}
 	}
-	wantError(t, c.Send(t.Context(), "a\r\n@example.com", aiko, nil), Unavailable, "cannot send from")
+	wantError(t, c.Send(t.Context(), Mail{From: "a\r\n@example.com", To: aiko}), Unavailable, "cannot send from")
 
 	server := testbed.SMTP(t)
 	must(t, send(t, connect(t, &server.Account), "山田@example.com"))
@@ -156,7 +202,7 @@ func TestSizeIsHonouredBeforeUploading(t *testing.T) {
 	t.Parallel()
 	account, proxy := scripted(t, fmt.Sprint("SIZE ", len(notice)), nil)
 	c := connect(t, account)
-	wantError(t, c.Send(t.Context(), robot, aiko, []byte(notice+"x")), TooLarge)
+	wantError(t, c.Send(t.Context(), Mail{From: robot, To: aiko, Message: []byte(notice + "x")}), TooLarge)
 	must(t, send(t, c, aiko))
 	if commands := strings.Join(proxy.Requests(), ""); strings.Count(commands, "MAIL") != 1 || !strings.Contains(commands, fmt.Sprint("SIZE=", len(notice))) {
 		t.Errorf("sent %q", commands)
@@ -288,7 +334,7 @@ func TestCancellingEndsAWait(t *testing.T) {
 		go func() { <-struck; cancel() }()
 		c, err := Dial(ctx, proxy.Reroute(server.Account))
 		if err == nil {
-			err = c.Send(ctx, robot, aiko, []byte(notice))
+			err = c.Send(ctx, Mail{From: robot, To: aiko, Message: []byte(notice)})
 		}
 		if !errors.Is(err, context.Canceled) || KindOf(err) != Unavailable {
 			t.Errorf("cancelling at %q gave %v", request, err)
