@@ -6,6 +6,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 
@@ -25,31 +27,31 @@ const (
 )
 
 var (
-	addScript     = script("add")
+	addScript     = script("add", "notices", "jobs", "create")
 	beatScript    = script("beat")
-	claimScript   = script("claim")
-	faultScript   = script("fault")
-	holdScript    = script("hold")
+	claimScript   = script("claim", "jobs", "claims")
+	faultScript   = script("fault", "notices")
+	holdScript    = script("hold", "notices")
 	listScript    = script("list")
 	lockScript    = script("lock")
 	pauseScript   = script("pause")
 	releaseScript = script("release")
 	renewScript   = script("renew")
-	reviveScript  = script("revive")
+	reviveScript  = script("revive", "notices")
 	roomScript    = script("room")
-	rowsScript    = script("rows")
-	sweepScript   = script("sweep")
-	takeScript    = script("take")
-	updateScript  = script("update")
-	upkeepScript  = script("upkeep")
+	rowsScript    = script("rows", "jobs", "create", "purge")
+	sweepScript   = script("sweep", "jobs", "purge")
+	takeScript    = script("take", "notices")
+	updateScript  = script("update", "notices", "jobs", "claims")
+	upkeepScript  = script("upkeep", "notices", "jobs", "purge")
 )
 
-// script joins the shared helpers and one script, when it is first needed.
-func script(name string) func() *redis.Script {
+// script joins a script to the shared helpers that it uses, when it is first needed. Redis defines them at every call.
+func script(name string, uses ...string) func() *redis.Script {
 	return sync.OnceValue(func() *redis.Script {
 		var source strings.Builder
-		for _, part := range []string{"shared/base", "shared/notices", "shared/jobs", "shared/claims", name} {
-			text, _ := sources.ReadFile("lua/" + part + ".lua") // embedded
+		for _, part := range slices.Concat([]string{"base"}, uses, []string{"../" + name}) {
+			text, _ := sources.ReadFile(path.Join("lua/shared", part+".lua")) // embedded
 			source.Write(text)
 		}
 		return redis.NewScript(source.String())

@@ -11,12 +11,18 @@ func tuneRuntime() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
 	}
-	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < 4 {
-		runtime.GOMAXPROCS(4) // a goroutine that starts a program holds its share until the program is loaded
+	runAtLeast(4)
+}
+
+// runAtLeast lets n goroutines run at once, even on fewer cores. One that starts a program, or waits for it, holds
+// its share for a while without using a core.
+func runAtLeast(n int) {
+	if os.Getenv("GOMAXPROCS") == "" && runtime.GOMAXPROCS(0) < n {
+		runtime.GOMAXPROCS(n)
 	}
 }
 
-// collectLess is for work and send, which keep so little that Go would collect garbage all the time.
+// collectLess is for the stages, which keep so little that Go would collect garbage all the time.
 func collectLess() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)

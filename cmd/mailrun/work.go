@@ -13,6 +13,7 @@ func (c *workCmd) Run(a *app) error {
 		return usage("--concurrency must be 1 or more")
 	}
 	collectLess()
+	runAtLeast(8)
 	options := worker.Options{Config: a.config, Processes: c.Processes, Concurrency: c.Concurrency, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("jobs")

@@ -1,25 +1,44 @@
 package program
 
 import (
+	"io"
 	"os"
 	"syscall"
+	"time"
 )
 
-// os.Pipe puts both ends under Go's poller, which costs a quick step more system calls than starting it does.
+// Go's poller, and a goroutine for each pipe, cost a quick step more system calls than starting it does.
 
-// plainPipe has two ends that block.
-func plainPipe() (r, w *os.File, err error) { return pipe(false) }
+// unwatched is how long output is left to gather in its pipe. A program that fills the pipe waits that long, once.
+const unwatched = 20 * time.Millisecond
 
-// outputPipe has a reading end that takes deadlines.
-func outputPipe() (r, w *os.File, err error) { return pipe(true) }
-
-func pipe(polled bool) (r, w *os.File, err error) {
-	var ends [2]int
-	if err := syscall.Pipe2(ends[:], syscall.O_CLOEXEC); err != nil {
-		return nil, nil, os.NewSyscallError("pipe2", err)
+func plainPipe() (r, w *os.File, err error) {
+	ends, err := pipe()
+	if err != nil {
+		return nil, nil, err
 	}
-	if polled {
-		err = syscall.SetNonblock(ends[0], true)
+	return os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1"), nil
+}
+
+func outputPipe(to io.Writer) (theirs *os.File, stop func(), err error) {
+	ends, err := pipe()
+	if err != nil {
+		return nil, nil, err
 	}
-	return os.NewFile(uintptr(ends[0]), "|0"), os.NewFile(uintptr(ends[1]), "|1"), err
+	err = syscall.SetNonblock(ends[0], true)
+	watching := make(chan func(), 1)
+	timer := time.AfterFunc(unwatched, func() { watching <- watch(to, os.NewFile(uintptr(ends[0]), "|0")) })
+	return os.NewFile(uintptr(ends[1]), "|1"), func() {
+		if !timer.Stop() {
+			(<-watching)()
+			return
+		}
+		drainDescriptor(to, ends[0])
+		_ = syscall.Close(ends[0])
+	}, err
+}
+
+func pipe() (ends [2]int, err error) {
+	err = syscall.Pipe2(ends[:], syscall.O_CLOEXEC)
+	return ends, os.NewSyscallError("pipe2", err)
 }

@@ -63,13 +63,13 @@ func (r *Runner) Run(ctx context.Context, c Command) Result {
 	if err != nil {
 		return Result{Exit: -1, Err: err}
 	}
-	streams, err := connect(cmd, c.Stdin)
+	r.stdout.reset()
+	r.stderr.reset()
+	streams, err := connect(cmd, c.Stdin, &r.stdout, &r.stderr)
 	if err != nil {
 		return Result{Exit: -1, Err: err}
 	}
-	r.stdout.reset()
-	r.stderr.reset()
-	result := r.execute(ctx, cmd, func() { streams.pump(c.Stdin, &r.stdout, &r.stderr) })
+	result := r.execute(ctx, cmd, func() { streams.feed(c.Stdin) })
 	streams.finish()
 	if !result.Started {
 		result.Err = whyNotStarted(c, result.Err)

@@ -11,9 +11,10 @@ import (
 
 // streams are a program's three pipes. Those of os/exec would make Wait last as long as any child holds them.
 type streams struct {
-	stdin, stdout, stderr *os.File
-	theirs                [3]*os.File
-	pumps                 sync.WaitGroup
+	stdin   *os.File
+	theirs  [3]*os.File
+	stops   [2]func() // of the reading of stdout and stderr
+	feeding sync.WaitGroup
 }
 
 // pipeRoom is what a new pipe takes without blocking, on every system.
@@ -28,7 +29,7 @@ func filled(input []byte) (*os.File, error) {
 	return r, err
 }
 
-func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
+func connect(cmd *exec.Cmd, input []byte, stdout, stderr io.Writer) (*streams, error) {
 	s := &streams{}
 	var errs [3]error
 	if len(input) <= pipeRoom { // most are, and need nobody to feed them
@@ -36,8 +37,8 @@ func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
 	} else {
 		s.theirs[0], s.stdin, errs[0] = os.Pipe()
 	}
-	s.stdout, s.theirs[1], errs[1] = outputPipe()
-	s.stderr, s.theirs[2], errs[2] = outputPipe()
+	s.theirs[1], s.stops[0], errs[1] = outputPipe(stdout)
+	s.theirs[2], s.stops[1], errs[2] = outputPipe(stderr)
 	if err := errors.Join(errs[:]...); err != nil {
 		s.finish()
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
@@ -46,25 +47,37 @@ func connect(cmd *exec.Cmd, input []byte) (*streams, error) {
 	return s, nil
 }
 
-// pump feeds and reads a program that has started.
-func (s *streams) pump(input []byte, stdout, stderr io.Writer) {
+// feed is for a program that has started.
+func (s *streams) feed(input []byte) {
 	closeAll(s.theirs[:]...)
 	if s.stdin != nil {
-		s.pumps.Go(func() {
+		s.feeding.Go(func() {
 			_, _ = s.stdin.Write(input) // a program need not read it
 			s.stdin.Close()
 		})
 	}
-	s.pumps.Go(func() { collect(stdout, s.stdout) })
-	s.pumps.Go(func() { collect(stderr, s.stderr) })
 }
 
 // finish takes what was written so far, without waiting for a stray process to let go of a pipe.
 func (s *streams) finish() {
 	closeAll(s.theirs[:]...)
 	s.stdin.Close()
-	interrupt(s.pumps.Wait, s.stdout, s.stderr)
-	closeAll(s.stdout, s.stderr)
+	s.feeding.Wait()
+	for _, stop := range s.stops {
+		if stop != nil {
+			stop()
+		}
+	}
+}
+
+// watch reads a pipe until stop, which closes it.
+func watch(w io.Writer, pipe *os.File) (stop func()) {
+	var reading sync.WaitGroup
+	reading.Go(func() { collect(w, pipe) })
+	return func() {
+		interrupt(pipe, reading.Wait)
+		pipe.Close()
+	}
 }
 
 type chunk [32 << 10]byte
@@ -78,7 +91,7 @@ func collect(w io.Writer, pipe *os.File) {
 		n, err := pipe.Read(buf[:])
 		_, _ = w.Write(buf[:n])
 		if errors.Is(err, os.ErrDeadlineExceeded) {
-			drain(w, pipe, buf[:])
+			drain(w, pipe)
 		}
 		if err != nil {
 			return

@@ -6,12 +6,12 @@ import (
 	"time"
 )
 
-// interrupt waits for the pipes' readers. Ending the job closed the other ends, unless a handle was passed to a process
+// interrupt waits for a pipe's reader. Ending the job closed the other end, unless a handle was passed to a process
 // outside it. These pipes have no deadlines, but closing one cancels its read.
-func interrupt(wait func(), pipes ...*os.File) {
-	defer time.AfterFunc(5*time.Second, func() { closeAll(pipes...) }).Stop()
+func interrupt(pipe *os.File, wait func()) {
+	defer time.AfterFunc(5*time.Second, func() { closeAll(pipe) }).Stop()
 	wait()
 }
 
 // drain has nothing to do where no read meets a deadline.
-func drain(io.Writer, *os.File, []byte) {}
+func drain(io.Writer, *os.File) {}

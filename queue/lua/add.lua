@@ -39,7 +39,7 @@ local function add_job(e)
 end
 
 for _, e in ipairs(arg.entries) do
-  local name = not (e.job and state_of(e.job.id)) and missing(e.files)
+  local name = e.files and not (e.job and state_of(e.job.id)) and missing(e.files)
   if name then return redis.error_reply('the upload of ' .. name .. ' was lost') end
 end
 

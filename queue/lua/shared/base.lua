@@ -25,6 +25,7 @@ local function wake(stage)
   end
 end
 
+local function state_of(id) return call('HGET', ns .. 'job:' .. id, 'state') end
 local function seen(name) return call('ZSCORE', ns .. 'seen', name) end
 local function remember(name) call('ZADD', ns .. 'seen', stamp, name) end
 

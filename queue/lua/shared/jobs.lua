@@ -11,8 +11,6 @@ local function load(id)
     touched = f[13], batch = f[14], writes = {}}
 end
 
-local function state_of(id) return call('HGET', ns .. 'job:' .. id, 'state') end
-
 -- place is a queued request's position in its queue.
 local function place(job)
   local rank = job and call('ZRANK', ns .. 'queue:' .. job.process, job.id)
@@ -160,30 +158,6 @@ local function release_key(job)
   end
 end
 
--- create stores a new job. If its business key is held, it is stored as rejected and create returns false.
-local function create(new, by)
-  local hash = ns .. 'job:' .. new.id
-  call('HSET', hash, 'state', new.state, 'version', 0, 'created_at', stamp, unpack(new.set))
-  local job = load(new.id)
-  local state, what = new.state, new.what
-  local taken = holder(job.process, job.key, job.id)
-  if taken then
-    state, what = 'rejected', 'rejected: its key is held by job ' .. taken
-    call('HSET', hash, 'reason', new.taken)
-    call('HDEL', hash, 'key')
-  elseif job.key then
-    call('HSET', ns .. 'keys:' .. job.process, job.key, job.id)
-  end
-  if not job.parent then
-    job.order = call('INCR', ns .. 'sequence')
-    set(job, 'order', job.order)
-    call('SADD', ns .. 'processes', job.process)
-  end
-  enter(job, state)
-  record(job, by, what)
-  return not taken
-end
-
 -- lose tidies up after a job whose hash was deleted by hand, and leaves its id for the upkeep to report.
 local function lose(id, state)
   call('ZREM', ns .. state, id)
@@ -203,30 +177,4 @@ local function lose(id, state)
   end
   if call('EXISTS', ns .. 'rows:' .. id) == 1 then call('HSET', ns .. 'cancelling', id, 0) end
   call('ZADD', ns .. 'ended', stamp, id) -- so that its files, history and rows are purged in their time
-end
-
-local function erase(id)
-  drop_files(id)
-  call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id, ns .. 'backlog:' .. id)
-end
-
--- erase_rows deletes some of a batch's rows, with free_keys their keys too, and returns whether any remain.
-local function erase_rows(parent, free_keys)
-  for _, id in ipairs(call('ZRANGE', ns .. 'rows:' .. parent, 0, 199)) do
-    local row = free_keys and load(id)
-    if row and not row.touched then release_key(row) end
-    erase(id)
-    call('ZREM', ns .. 'rows:' .. parent, id)
-  end
-  return call('EXISTS', ns .. 'rows:' .. parent) == 1
-end
-
--- each_row visits some rows numbered above after. It returns the last one's number, or 0 at the end.
-local function each_row(parent, after, visit)
-  local ids = call('ZRANGEBYSCORE', ns .. 'rows:' .. parent, '(' .. after, '+inf', 'LIMIT', 0, 100)
-  for _, id in ipairs(ids) do
-    local row = load(id)
-    if row then visit(row) end
-  end
-  return #ids > 0 and tonumber(string.match(ids[#ids], '%d+$')) or 0
 end
