@@ -53,6 +53,9 @@ func (c *jobsCmd) Run(a *app) error {
 		return usage("--state must be one of %s", queue.States())
 	}
 	return a.withFlow(func(f flow.Flow) error {
+		if err := a.knowsProcess(f, c.Process); err != nil {
+			return err
+		}
 		if c.JSON {
 			return f.Queue.Each(a.ctx, filter, func(j *queue.Job) error { return a.printJSON(toJSON(j)) })
 		}
@@ -68,4 +71,16 @@ func (c *jobsCmd) Run(a *app) error {
 		}
 		return err
 	})
+}
+
+// knowsProcess keeps a misspelt name from reading as "no jobs". A process that has left the settings may still have some.
+func (a *app) knowsProcess(f flow.Flow, name string) error {
+	_, unknown := named(f.Settings, name)
+	if name == "" || unknown == nil {
+		return nil
+	}
+	if jobs, _, err := f.Queue.Jobs(a.ctx, queue.Filter{Process: name, Limit: 1}); len(jobs) > 0 || err != nil {
+		return err
+	}
+	return unknown
 }
