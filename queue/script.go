@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -50,10 +48,15 @@ var (
 func script(name string, uses ...string) func() *redis.Script {
 	return sync.OnceValue(func() *redis.Script {
 		var source strings.Builder
-		for _, part := range slices.Concat([]string{"base"}, uses, []string{"../" + name}) {
-			text, _ := sources.ReadFile(path.Join("lua/shared", part+".lua")) // embedded
+		include := func(part string) {
+			text, _ := sources.ReadFile("lua/" + part + ".lua") // embedded
 			source.Write(text)
 		}
+		include("shared/base")
+		for _, helpers := range uses {
+			include("shared/" + helpers)
+		}
+		include(name)
 		return redis.NewScript(source.String())
 	})
 }

@@ -75,12 +75,12 @@ func (c *jobsCmd) Run(a *app) error {
 
 // knowsProcess keeps a misspelt name from reading as "no jobs". A process that has left the settings may still have some.
 func (a *app) knowsProcess(f flow.Flow, name string) error {
-	_, unknown := named(f.Settings, name)
-	if name == "" || unknown == nil {
+	if name == "" || f.Settings.Process(name) != nil {
 		return nil
 	}
 	if jobs, _, err := f.Queue.Jobs(a.ctx, queue.Filter{Process: name, Limit: 1}); len(jobs) > 0 || err != nil {
 		return err
 	}
-	return unknown
+	_, err := named(f.Settings, name)
+	return err
 }

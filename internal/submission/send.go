@@ -56,7 +56,7 @@ func (c *Conn) Send(ctx context.Context, m Mail) error {
 
 // Begun reports whether the server waits for the mail that the last one announced. Do not leave it waiting: send
 // that, or Close.
-func (c *Conn) Begun() bool { return c.begun.To != "" }
+func (s *session) Begun() bool { return s.begun.To != "" }
 
 // hungUp is false for a server that fell silent, which has had all the time it gets.
 func (s *session) hungUp() bool {
@@ -127,7 +127,7 @@ func (s *session) beginAtOnce(e envelope) error {
 	if s.unfinished {
 		s.write("RSET\r\n")
 	}
-	if s.begun.To == "" {
+	if !s.Begun() {
 		s.writeCommands(e)
 	}
 	s.begun = Mail{}

@@ -35,8 +35,8 @@ local function post(notices, place)
         all = false
       else
         local key = ns .. 'notice:' .. n.id
-        call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', stamp, 'content', n.content,
-          unpack(place and {'place', place} or {}))
+        call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', stamp, 'content', n.content)
+        if place then call('HSET', key, 'place', place) end
         if n.once then remember(n.once) end
         keep(n.id, n.files)
         line_up(n.id, n.job, n.to)
