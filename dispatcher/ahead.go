@@ -3,7 +3,7 @@ package dispatcher
 import (
 	"sync/atomic"
 
-	"github.com/mailrun/mailrun/internal/inbox"
+	"github.com/mailrun/mailrun/internal/mail/imap"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -14,7 +14,7 @@ type decided struct {
 
 // decideAhead decides on the mails, in the order of entries, while the caller waits for Redis to store earlier ones.
 // It may read from the inbox, so the caller must not until it has every decision or has called stop.
-func decideAhead(s *settings.Settings, entries []inbox.Entry, mails map[uint32]fetched) (decisions <-chan decided, stop func()) {
+func decideAhead(s *settings.Settings, entries []imap.Entry, mails map[uint32]fetched) (decisions <-chan decided, stop func()) {
 	ready := make(chan decided, len(mails))
 	var stopped atomic.Bool
 	go func() {

@@ -7,11 +7,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/inbox"
-	"github.com/mailrun/mailrun/internal/intent"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/imap"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/route"
 )
 
 // batch is mail on its way from the inbox to Redis, and then to a folder.
@@ -19,20 +19,20 @@ type batch struct {
 	*dispatcher
 	pending []pending
 	// The mails whose jobs and answers Redis has, by folder.
-	archived, rejected []inbox.Entry
+	archived, rejected []imap.Entry
 }
 
 // pending is a decision that Redis does not have yet.
 type pending struct {
 	decision
-	source inbox.Entry
+	source imap.Entry
 	entry  queue.Entry
 }
 
 const storedAtOnce = 50
 
 // takeBatch deals with the first of entries, as many as make a batch, and returns the rest.
-func (d *dispatcher) takeBatch(ctx context.Context, entries []inbox.Entry) (rest []inbox.Entry, err error) {
+func (d *dispatcher) takeBatch(ctx context.Context, entries []imap.Entry) (rest []imap.Entry, err error) {
 	entries, rest = nextBatch(entries)
 	if entries, err = d.admit(ctx, entries); len(entries) == 0 {
 		return rest, err
@@ -47,7 +47,7 @@ func (d *dispatcher) takeBatch(ctx context.Context, entries []inbox.Entry) (rest
 	return rest, err
 }
 
-func (b *batch) store(ctx context.Context, entries []inbox.Entry) error {
+func (b *batch) store(ctx context.Context, entries []imap.Entry) error {
 	mails, err := fetch(ctx, b.Settings, b.box, entries)
 	if err != nil {
 		return err
@@ -83,9 +83,9 @@ func (b *batch) store(ctx context.Context, entries []inbox.Entry) error {
 	return b.flush(ctx)
 }
 
-func (b *batch) take(ctx context.Context, entry inbox.Entry, m fetched, d decision) (err error) {
+func (b *batch) take(ctx context.Context, entry imap.Entry, m fetched, d decision) (err error) {
 	if d.ref != nil {
-		if err := b.hear(ctx, entry, d); !errors.Is(err, flow.ErrStranger) {
+		if err := b.hear(ctx, entry, d); !errors.Is(err, engine.ErrStranger) {
 			return err
 		}
 		d = d.to(ignore, notAllowed(d.mail.From))
@@ -105,29 +105,29 @@ func (b *batch) entry(ctx context.Context, d decision, m fetched) (queue.Entry, 
 		return queue.Entry{Once: "ignored:" + hash(m.raw), Ignored: ignored}, nil
 	}
 	if d.checked != nil {
-		return b.Entry(ctx, flow.Request{
+		return b.Entry(ctx, engine.Request{
 			ID: id(mail), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
 			Process: d.process, Files: attachments(mail), Checked: *d.checked,
 		})
 	}
-	event, content := notice.Help, notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: flow.Offers(b.Settings, mail.From)}
+	event, content := notice.Help, notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, mail.From)}
 	if d.action == reject {
 		event, content.Reason = notice.Rejected, d.reason
 	}
 	ignored.Reason = "past the hourly cap on answers: " + d.reason
-	return queue.Entry{Once: "answer:" + id(mail), Notices: flow.Answer(event, mail.From, content), Ignored: ignored}, nil
+	return queue.Entry{Once: "answer:" + id(mail), Notices: engine.Answer(event, mail.From, content), Ignored: ignored}, nil
 }
 
 // hear acts on a reply, after the mails before it: one of them may be what it concerns.
-func (b *batch) hear(ctx context.Context, entry inbox.Entry, d decision) error {
+func (b *batch) hear(ctx context.Context, entry imap.Entry, d decision) error {
 	if err := b.flush(ctx); err != nil {
 		return err
 	}
 	mail := d.mail
-	outcome, err := b.Hear(ctx, flow.Reply{
+	outcome, err := b.Hear(ctx, engine.Reply{
 		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
 		Ref: *d.ref, Arrived: entry.Arrived, Allowed: d.allowed, Unreadable: d.unreadable,
-		Request: d.process != nil && !intent.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
+		Request: d.process != nil && !route.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
 	})
 	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
 		return notYet{errors.New(err.Error())}
@@ -177,7 +177,7 @@ func (b *batch) move(ctx context.Context) error {
 	return b.moveTo(ctx, b.rejected, b.Settings.IMAP.Rejected)
 }
 
-func (b *batch) moveTo(ctx context.Context, entries []inbox.Entry, folder string) error {
+func (b *batch) moveTo(ctx context.Context, entries []imap.Entry, folder string) error {
 	if len(entries) == 0 {
 		return nil
 	}

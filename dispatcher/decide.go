@@ -8,14 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/intent"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/parse"
+	"github.com/mailrun/mailrun/internal/mail/verify"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/phrase"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/route"
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/trust"
-	"github.com/mailrun/mailrun/internal/value"
 )
 
 // The actions.
@@ -36,8 +36,8 @@ type fetched struct {
 // decision is what to do with a mail.
 type decision struct {
 	action, reason string
-	mail           *mailread.Mail
-	trust          trust.Verdict
+	mail           *parse.Mail
+	trust          verify.Verdict
 	allowed        bool
 	// unreadable is why the mail could not be read in full, if it could not.
 	unreadable string
@@ -47,7 +47,7 @@ type decision struct {
 	// process is what the mail asks for, and checked its parameters, if it has got that far.
 	process *settings.Process
 	given   []value.Pair
-	checked *flow.Checked
+	checked *engine.Checked
 }
 
 // decide applies the first rule that fits. It depends on the mail and the settings alone, and for "dkim" on DNS;
@@ -77,7 +77,7 @@ func decide(s *settings.Settings, m fetched) (decision, error) {
 		return d.to(ignore, notAllowed(d.mail.From)), nil
 	case answers:
 		return d.to(reply, strings.TrimSpace("it answers a notice "+notice.Ref{Job: ref.Job}.Tag())), nil
-	case intent.IsHelp(d.mail.Subject):
+	case route.IsHelp(d.mail.Subject):
 		return d.to(reply, "it asks for help"), nil
 	}
 	return d.judgeRequest(s)
@@ -92,13 +92,13 @@ func (d decision) to(action, reason string) decision {
 func read(s *settings.Settings, m fetched) (d decision) {
 	var err error
 	if m.stream == nil {
-		d.mail, err = mailread.Read(m.raw, s.IMAP.Encoding)
+		d.mail, err = parse.Read(m.raw, s.IMAP.Encoding)
 	} else {
-		d.mail, _ = mailread.ReadHeader(m.raw, s.IMAP.Encoding) // its size is the cause to name
-		err = phrase.New("The mail is larger than the limit of %d MB. Please send smaller or fewer files.",
+		d.mail, _ = parse.ReadHeader(m.raw, s.IMAP.Encoding) // its size is the cause to name
+		err = catalog.New("The mail is larger than the limit of %d MB. Please send smaller or fewer files.",
 			"メールのサイズが上限（%d MB）を超えています。添付ファイルを小さくするか、分けてお送りください。", s.Limits.MailMB)
 	}
-	if problem, ok := errors.AsType[phrase.Text](err); ok {
+	if problem, ok := errors.AsType[catalog.Text](err); ok {
 		d.unreadable = problem.In(s.Language)
 	}
 	d.allowed = s.Senders.Allow.Allows(d.mail.From)
@@ -112,8 +112,8 @@ func read(s *settings.Settings, m fetched) (d decision) {
 	return d
 }
 
-func automatic(s *settings.Settings, mail *mailread.Mail) string {
-	if sign := trust.Automatic(mail.Header, mail.From); sign != "" {
+func automatic(s *settings.Settings, mail *parse.Mail) string {
+	if sign := verify.Automatic(mail.Header, mail.From); sign != "" {
 		return "it is " + sign
 	}
 	if strings.EqualFold(mail.From, s.Robot.Address) {
@@ -130,7 +130,7 @@ func notAllowed(from string) string {
 }
 
 func (d *decision) verify(s *settings.Settings, m fetched) error {
-	policy := trust.Policy{Verify: s.Senders.Verify, AuthservID: s.Senders.AuthservID}
+	policy := verify.Policy{Verify: s.Senders.Verify, AuthservID: s.Senders.AuthservID}
 	var unanswered error
 	check := func(whole io.Reader) error {
 		d.trust, unanswered = policy.Check(d.mail.Header, d.mail.From, whole)
@@ -154,7 +154,7 @@ func (d decision) judgeRequest(s *settings.Settings) (decision, error) {
 	if cause := d.refusal(s); cause != "" {
 		return d.to(reject, cause), nil
 	}
-	checked, err := flow.Check(s, d.process, d.given, attachments(d.mail))
+	checked, err := engine.Check(s, d.process, d.given, attachments(d.mail))
 	if err != nil {
 		return d, notYet{err}
 	}
@@ -166,20 +166,20 @@ func (d decision) judgeRequest(s *settings.Settings) (decision, error) {
 
 // refusal is why a mail makes no job at all, or "".
 func (d decision) refusal(s *settings.Settings) string {
-	var cause phrase.Text
+	var cause catalog.Text
 	switch {
-	case intent.IsReply(d.mail.Subject):
-		cause = phrase.New("This is a reply, but not to one of the robot's notices, so nothing was started or changed. "+
+	case route.IsReply(d.mail.Subject):
+		cause = catalog.New("This is a reply, but not to one of the robot's notices, so nothing was started or changed. "+
 			"About an earlier request, please reply to the robot's notice. For a new one, write a new mail.",
 			"ロボットからの通知以外への返信のため、処理の開始や変更は行っておりません。"+
 				"以前のご依頼についてはロボットからの通知にご返信ください。新しいご依頼は新規メールでお送りください。")
 	case d.unreadable != "":
 		return d.unreadable
 	case d.process == nil:
-		cause = phrase.New("The subject does not ask for any process that the robot knows. A question starts nothing.",
+		cause = catalog.New("The subject does not ask for any process that the robot knows. A question starts nothing.",
 			"件名に該当する処理が見つかりませんでした。ご質問の形の件名では、処理を開始しません。")
 	case !d.process.Takes(d.mail.From):
-		cause = phrase.New("The process %s is not open to this sender. Please ask the operators if you need it.",
+		cause = catalog.New("The process %s is not open to this sender. Please ask the operators if you need it.",
 			"処理「%s」は、このアドレスからはご依頼いただけません。必要な場合は運用担当者にご相談ください。", d.process.Name)
 	}
 	return cause.In(s.Language)

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/inbox"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/stage"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // Options say how to run.
@@ -43,21 +43,21 @@ func Run(ctx context.Context, options Options) error {
 	if options.DryRun != nil {
 		return dryRun(ctx, s, options.DryRun)
 	}
-	return stage.Run(ctx, s, "dispatch", options.Follow, func(q *queue.Queue) error {
-		box, err := inbox.Open(ctx, inbox.Options{Account: &s.IMAP.Account, Inbox: s.IMAP.Inbox})
+	return service.Run(ctx, s, "dispatch", options.Follow, func(q *queue.Queue) error {
+		box, err := imap.Open(ctx, imap.Options{Account: &s.IMAP.Account, Inbox: s.IMAP.Inbox})
 		if err != nil {
 			return err
 		}
 		defer box.Close()
-		d := &dispatcher{Flow: flow.Flow{Settings: s, Queue: q}, box: box, options: options, held: map[uint32]hold{}, faults: map[string]bool{}}
+		d := &dispatcher{Flow: engine.Flow{Settings: s, Queue: q}, box: box, options: options, held: map[uint32]hold{}, faults: map[string]bool{}}
 		return d.run(ctx)
 	})
 }
 
 // dispatcher is one connection to the inbox and one to Redis.
 type dispatcher struct {
-	flow.Flow
-	box     *inbox.Inbox
+	engine.Flow
+	box     *imap.Inbox
 	options Options
 	done    int
 	// held has the mails that stay in the inbox for now.
@@ -90,7 +90,7 @@ func (d *dispatcher) drain(ctx context.Context) (busy bool, err error) {
 	if entries, err := d.due(ctx); len(entries) == 0 {
 		return false, err
 	}
-	imap, owner := d.Settings.IMAP, flow.NewID()
+	imap, owner := d.Settings.IMAP, engine.NewID()
 	name := imap.Username + "@" + imap.Addr() + "/" + imap.Inbox
 	lock := func(ctx context.Context) error {
 		if held, err := d.Queue.Lock(ctx, name, owner); held || err != nil {
@@ -99,7 +99,7 @@ func (d *dispatcher) drain(ctx context.Context) (busy bool, err error) {
 		return queue.ErrConflict
 	}
 	if err = lock(ctx); err == nil {
-		held, release := stage.Hold(ctx, d.Settings.Lease.Duration, lock)
+		held, release := service.Hold(ctx, d.Settings.Lease.Duration, lock)
 		if err = d.drainLocked(held); held.Err() != nil {
 			err = context.Cause(held)
 		}
@@ -140,14 +140,14 @@ func earliest(s *settings.Settings) time.Time {
 }
 
 func dryRun(ctx context.Context, s *settings.Settings, each func(Verdict)) error {
-	box, err := inbox.Open(ctx, inbox.Options{Account: &s.IMAP.Account, Inbox: s.IMAP.Inbox, ReadOnly: true})
+	box, err := imap.Open(ctx, imap.Options{Account: &s.IMAP.Account, Inbox: s.IMAP.Inbox, ReadOnly: true})
 	if err != nil {
 		return err
 	}
 	defer box.Close()
 	entries, err := box.List(ctx, earliest(s))
 	for err == nil && len(entries) > 0 {
-		var batch []inbox.Entry
+		var batch []imap.Entry
 		var mails map[uint32]fetched
 		batch, entries = nextBatch(entries)
 		mails, err = fetch(ctx, s, box, batch)

@@ -4,8 +4,8 @@ import (
 	"bytes"
 	"io"
 
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/value"
 )
 
 // Verdict is what dispatch would do with a mail, with all that could be read from it. It leaves out what only

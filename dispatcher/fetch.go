@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/mailrun/mailrun/internal/inbox"
+	"github.com/mailrun/mailrun/internal/mail/imap"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -14,7 +14,7 @@ const (
 	batchBytes = 4 << 20
 )
 
-func nextBatch(entries []inbox.Entry) (batch, rest []inbox.Entry) {
+func nextBatch(entries []imap.Entry) (batch, rest []imap.Entry) {
 	n, size := 1, entries[0].Size
 	for ; n < min(len(entries), batchMails) && size+entries[n].Size <= batchBytes; n++ {
 		size += entries[n].Size
@@ -23,7 +23,7 @@ func nextBatch(entries []inbox.Entry) (batch, rest []inbox.Entry) {
 }
 
 // fetch downloads a batch. Of a mail over the size limit it takes only the header.
-func fetch(ctx context.Context, s *settings.Settings, box *inbox.Inbox, batch []inbox.Entry) (map[uint32]fetched, error) {
+func fetch(ctx context.Context, s *settings.Settings, box *imap.Inbox, batch []imap.Entry) (map[uint32]fetched, error) {
 	mails := make(map[uint32]fetched, len(batch))
 	keep := func(uid uint32, raw []byte, whole bool) error {
 		m := fetched{raw: raw}

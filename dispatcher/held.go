@@ -7,8 +7,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/inbox"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // cause is why a mail stays in the inbox for now.
@@ -38,7 +38,7 @@ const (
 )
 
 // hold sets a mail aside: for the rest of the run or, when staying up, for a pause that doubles up to a minute.
-func (d *dispatcher) hold(entry inbox.Entry, why cause, err error) {
+func (d *dispatcher) hold(entry imap.Entry, why cause, err error) {
 	pause := min(max(2*d.held[entry.UID].pause, soon), time.Minute)
 	d.held[entry.UID] = hold{why, err, time.Now().Add(pause), pause}
 }
@@ -63,13 +63,13 @@ func (d *dispatcher) heldError() error {
 }
 
 // due lists the mail to deal with now, and forgets held mail that has left the inbox.
-func (d *dispatcher) due(ctx context.Context) ([]inbox.Entry, error) {
+func (d *dispatcher) due(ctx context.Context) ([]imap.Entry, error) {
 	entries, err := d.box.List(ctx, earliest(d.Settings))
 	if err != nil {
 		return nil, err
 	}
 	still := map[uint32]hold{}
-	entries = slices.DeleteFunc(entries, func(entry inbox.Entry) bool {
+	entries = slices.DeleteFunc(entries, func(entry imap.Entry) bool {
 		h, held := d.held[entry.UID]
 		if held {
 			still[entry.UID] = h
@@ -81,7 +81,7 @@ func (d *dispatcher) due(ctx context.Context) ([]inbox.Entry, error) {
 }
 
 // admit returns the mails that are worth downloading now, and holds the others.
-func (d *dispatcher) admit(ctx context.Context, entries []inbox.Entry) (admitted []inbox.Entry, err error) {
+func (d *dispatcher) admit(ctx context.Context, entries []imap.Entry) (admitted []imap.Entry, err error) {
 	room, limited, err := d.Queue.Room(ctx)
 	if err != nil {
 		return nil, err
@@ -109,7 +109,7 @@ func (d *dispatcher) admit(ctx context.Context, entries []inbox.Entry) (admitted
 }
 
 // countFailure notes in Redis, for later runs, that large mails were downloaded in vain.
-func (d *dispatcher) countFailure(ctx context.Context, entries ...inbox.Entry) error {
+func (d *dispatcher) countFailure(ctx context.Context, entries ...imap.Entry) error {
 	for _, entry := range entries {
 		for try := 1; try <= triesPerHour && entry.Size > largeMail && ctx.Err() == nil; try++ {
 			outcomes, err := d.Queue.Add(ctx, "dispatch", queue.Entry{Once: d.failure(entry, try)})
@@ -124,6 +124,6 @@ func (d *dispatcher) countFailure(ctx context.Context, entries ...inbox.Entry) e
 	return nil
 }
 
-func (d *dispatcher) failure(entry inbox.Entry, try int) string {
+func (d *dispatcher) failure(entry imap.Entry, try int) string {
 	return fmt.Sprintf("fetch:%d:%d:%d:%d", d.box.Validity(), entry.UID, time.Now().Unix()/3600, try)
 }

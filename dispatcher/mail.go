@@ -7,13 +7,13 @@ import (
 	"io"
 	"slices"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 )
 
 // id is 80 bits of a hash of what the sender wrote. A mail that is delivered twice has one id, whatever
 // headers it picked up on the way.
-func id(mail *mailread.Mail) string {
+func id(mail *parse.Mail) string {
 	parts := []string{mail.From, mail.MessageID, mail.Date, mail.Subject, mail.Text}
 	for _, file := range mail.Files {
 		parts = append(parts, file.Name, file.SHA256)
@@ -31,7 +31,7 @@ func hash(data []byte) string {
 const threadLimit = 10
 
 // thread lists the ids under which an answer to mail goes.
-func thread(mail *mailread.Mail) []string {
+func thread(mail *parse.Mail) []string {
 	ids := slices.Clone(mail.Thread)
 	if mail.MessageID != "" {
 		ids = append(ids, mail.MessageID)
@@ -42,10 +42,10 @@ func thread(mail *mailread.Mail) []string {
 	return ids
 }
 
-func attachments(mail *mailread.Mail) []flow.Attachment {
-	files := make([]flow.Attachment, len(mail.Files))
+func attachments(mail *parse.Mail) []engine.Attachment {
+	files := make([]engine.Attachment, len(mail.Files))
 	for i, file := range mail.Files {
-		files[i] = flow.Attachment{Name: file.Name, Size: file.Size, Embedded: file.Embedded, Open: func() (io.Reader, error) { return file.Open(), nil }}
+		files[i] = engine.Attachment{Name: file.Name, Size: file.Size, Embedded: file.Embedded, Open: func() (io.Reader, error) { return file.Open(), nil }}
 	}
 	return files
 }

@@ -5,9 +5,9 @@ import (
 	"errors"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/health"
-	"github.com/mailrun/mailrun/internal/phrase"
-	"github.com/mailrun/mailrun/internal/stage"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/service"
 )
 
 // countEvery is how often a dispatcher that stays up looks for old mail, which is slow in a large inbox.
@@ -52,17 +52,17 @@ func (d *dispatcher) fault(ctx context.Context, of string, mails int, en, ja str
 		return nil
 	}
 	d.faults[of] = mails > 0
-	problem := health.Problem{Kind: health.Inbox, Of: of, Text: phrase.New(en, ja, mails), Fix: "mailrun check"}
+	problem := alert.Problem{Kind: alert.Inbox, Of: of, Text: catalog.New(en, ja, mails), Fix: "mailrun check"}
 	if mails > 0 {
-		return health.Raise(ctx, d.Settings, d.Queue, problem)
+		return alert.Raise(ctx, d.Settings, d.Queue, problem)
 	}
-	return health.Clear(ctx, d.Settings, d.Queue, problem.Name())
+	return alert.Clear(ctx, d.Settings, d.Queue, problem.Name())
 }
 
 func (d *dispatcher) worked(ctx context.Context) error {
-	if time.Since(d.beat) < stage.BeatEvery(d.Settings) {
+	if time.Since(d.beat) < service.BeatEvery(d.Settings) {
 		return nil
 	}
 	d.beat = time.Now()
-	return d.Queue.Beat(ctx, "dispatch", stage.Host(), nil, nil)
+	return d.Queue.Beat(ctx, "dispatch", service.Host(), nil, nil)
 }

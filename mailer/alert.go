@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/phrase"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // alerts tell of a dead notice: once for a job and recipient or, without a job, once an hour for a recipient.
@@ -28,9 +28,9 @@ func alerts(s *settings.Settings, n queue.Notice, cause error) []queue.Notice {
 }
 
 func deadAlert(language string, n queue.Notice, cause error) notice.Content {
-	say := func(en, ja string, args ...any) string { return phrase.New(en, ja, args...).In(language) }
+	say := func(en, ja string, args ...any) string { return catalog.New(en, ja, args...).In(language) }
 	reason := cause.Error()
-	if worded, ok := errors.AsType[phrase.Text](cause); ok {
+	if worded, ok := errors.AsType[catalog.Text](cause); ok {
 		reason = worded.In(language)
 	}
 	c, _ := notice.Decode(n) // only to name it, and its content may be the trouble

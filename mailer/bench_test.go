@@ -10,8 +10,8 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // BenchmarkSend drains the 6,000 notices of 2,000 jobs into Postfix's smtp-sink.

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/letter"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/phrase"
-	"github.com/mailrun/mailrun/internal/submission"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/notice/render"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // keptBuffer is the largest buffer that a lane keeps from one mail to the next.
@@ -38,7 +38,7 @@ func (l *lane) deliver(ctx context.Context, n queue.Notice, next string, current
 }
 
 // submit leaves out files until the server finds the mail small enough.
-func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, files letter.Files, next string, current func() bool) outcome {
+func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, files render.Files, next string, current func() bool) outcome {
 	if len(files.Attached) > 0 || l.pool.admit(next) != nil { // this one may have to go again, or that one not at all
 		next = ""
 	}
@@ -50,12 +50,12 @@ func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, fil
 		if !current() {
 			return outcome{untried, nil}
 		}
-		err := l.conn.Send(ctx, submission.Mail{From: l.pool.s.Robot.Address, To: n.To, Message: l.mail.Bytes(), Next: next})
+		err := l.conn.Send(ctx, smtp.Mail{From: l.pool.s.Robot.Address, To: n.To, Message: l.mail.Bytes(), Next: next})
 		if err == nil {
 			warnOfMissing(ctx, n, files)
 			return outcome{sent, nil}
 		}
-		if submission.KindOf(err) != submission.TooLarge || len(files.Attached) == 0 {
+		if smtp.KindOf(err) != smtp.TooLarge || len(files.Attached) == 0 {
 			return outcome{fateOf(n, err), err}
 		}
 		files = lighten(files)
@@ -75,11 +75,11 @@ func (l *lane) tidyUp() {
 // admit is the last check on who gets mail, whoever put the notice in the outbox.
 func (m *mailer) admit(to string) error {
 	if strings.EqualFold(to, m.s.Robot.Address) {
-		return phrase.New("%s is the robot's own address, and mail to it could start a loop",
+		return catalog.New("%s is the robot's own address, and mail to it could start a loop",
 			"%s はロボット自身のアドレスであり、メールがループするおそれがあります", to)
 	}
 	if !m.s.Recipients.Allow.Allows(to) {
-		return phrase.New("%s is not an allowed recipient: if it should be, add it to recipients.allow",
+		return catalog.New("%s is not an allowed recipient: if it should be, add it to recipients.allow",
 			"%s は送信先として許可されていません。送信する場合は recipients.allow に追加してください", to)
 	}
 	return nil

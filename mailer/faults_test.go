@@ -9,11 +9,11 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/embedded"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/submission"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/queue"
 )
 
 const finalDot = "\r\n.\r\n"
@@ -79,7 +79,7 @@ func TestAnUnreachableServerCostsNoAttempt(t *testing.T) {
 	r := newRig(t, testbed.SMTP(t).SMTP, "", "")
 	r.tell(1, aiko, threeEvents...)
 	r.line.Down()
-	if err := r.run(); err == nil || !strings.Contains(err.Error(), r.line.Addr) || submission.Declined(err) {
+	if err := r.run(); err == nil || !strings.Contains(err.Error(), r.line.Addr) || smtp.Declined(err) {
 		t.Fatalf("got %v", err)
 	}
 	for _, n := range r.outbox(false) {
@@ -96,7 +96,7 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	for job := range 10 {
 		r.tell(job, aiko, notice.Received)
 	}
-	same(t, "declined", submission.Declined(r.run()), true)
+	same(t, "declined", smtp.Declined(r.run()), true)
 	same(t, "logins", r.said("AUTH "), 1)
 	same(t, "waiting", len(r.outbox(false)), 10)
 }
@@ -211,10 +211,10 @@ func TestPutOffForFiveDays(t *testing.T) {
 	t.Parallel()
 	server := testbed.SMTP(t)
 	server.Refuse("*", "452 4.2.2 mailbox full")
-	conn, err := submission.Dial(t.Context(), &server.Account)
+	conn, err := smtp.Dial(t.Context(), &server.Account)
 	must(t, err)
 	defer conn.Close()
-	later, old := conn.Send(t.Context(), submission.Mail{From: ops, To: aiko}), time.Now().Add(-giveUpAfter-time.Hour)
+	later, old := conn.Send(t.Context(), smtp.Mail{From: ops, To: aiko}), time.Now().Add(-giveUpAfter-time.Hour)
 
 	same(t, "young", fateOf(queue.Notice{Created: time.Now(), Attempts: 99}, later), putOff)
 	same(t, "old, but hardly tried", fateOf(queue.Notice{Created: old}, later), putOff)

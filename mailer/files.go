@@ -8,11 +8,11 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/letter"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/notice/render"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // mostAttachments keeps a mail under the 250 parts that Microsoft 365 takes.
@@ -20,23 +20,23 @@ const mostAttachments = 200
 
 // A parcel is a notice's files, as they are gathered.
 type parcel struct {
-	letter.Files
+	render.Files
 	room int64
 }
 
 // gather loads what fits in limits.attach_mb, a batch's sheet first. An error means that Redis is in trouble.
-func (p *pool) gather(ctx context.Context, n queue.Notice, c notice.Content) (letter.Files, error) {
+func (p *pool) gather(ctx context.Context, n queue.Notice, c notice.Content) (render.Files, error) {
 	packed, stored := parcel{room: p.s.Limits.AttachMB.MB()}, c.Files
 	if c.Batch != nil && c.Batch.Sheet != nil && returnsSheet(n.Event) {
 		rowFiles, err := p.addSheet(ctx, &packed, n, c.Batch)
 		if err != nil {
-			return letter.Files{}, err
+			return render.Files{}, err
 		}
 		stored = slices.Concat(stored, rowFiles)
 	}
 	for _, file := range stored {
 		if err := packed.load(ctx, p.q, file); err != nil {
-			return letter.Files{}, err
+			return render.Files{}, err
 		}
 	}
 	packed.distinguish()
@@ -48,9 +48,9 @@ func returnsSheet(event string) bool {
 }
 
 func (p *pool) addSheet(ctx context.Context, packed *parcel, n queue.Notice, batch *notice.Batch) (rowFiles []queue.File, err error) {
-	sheet, rowFiles, err := flow.Results(ctx, p.q, n.Job, n.Event, batch, p.s.Language)
+	sheet, rowFiles, err := engine.Results(ctx, p.q, n.Job, n.Event, batch, p.s.Language)
 	switch {
-	case errors.Is(err, flow.ErrSheet) || errors.Is(err, queue.ErrNotFound):
+	case errors.Is(err, engine.ErrSheet) || errors.Is(err, queue.ErrNotFound):
 		about(zerolog.Ctx(ctx).Warn(), n).Err(err).Msg("the notice goes without its sheet")
 		packed.NoSheet = true
 	case err != nil:
@@ -87,7 +87,7 @@ func (p *parcel) fits(name string, size int64) bool {
 }
 
 func (p *parcel) attach(name string, data []byte) {
-	p.Attached = append(p.Attached, letter.Attachment{Name: name, Data: data})
+	p.Attached = append(p.Attached, render.Attachment{Name: name, Data: data})
 	p.room -= int64(len(data))
 }
 
@@ -100,13 +100,13 @@ func (p *parcel) distinguish() {
 	for i, file := range p.Attached {
 		names[i] = file.Name
 	}
-	for i, name := range mailread.SafeNames(names) {
+	for i, name := range parse.SafeNames(names) {
 		p.Attached[i].Name = name
 	}
 }
 
 // lighten keeps what fits in less than half the bytes, so that a few tries lead to a mail with no file at all.
-func lighten(files letter.Files) letter.Files {
+func lighten(files render.Files) render.Files {
 	total := 0
 	for _, file := range files.Attached {
 		total += len(file.Data)
@@ -122,7 +122,7 @@ func lighten(files letter.Files) letter.Files {
 }
 
 // warnOfMissing is for a message, whose files are deleted with it. A job's can still be fetched.
-func warnOfMissing(ctx context.Context, n queue.Notice, files letter.Files) {
+func warnOfMissing(ctx context.Context, n queue.Notice, files render.Files) {
 	if missing := len(files.TooLarge) + len(files.Lost); missing > 0 && n.Event == notice.Message {
 		about(zerolog.Ctx(ctx).Warn(), n).Int("files", missing).Msg("message sent without some of its files")
 	}

@@ -7,12 +7,12 @@ import (
 	"strconv"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/embedded"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/sheet"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/sheet"
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/internal/value"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // complete sends a "completed" notice, and returns its text and files.

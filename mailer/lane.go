@@ -9,9 +9,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/stage"
-	"github.com/mailrun/mailrun/internal/submission"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
 )
 
 const (
@@ -28,7 +28,7 @@ var errCrowded = errors.New("the server takes no further connection")
 type lane struct {
 	pool    *pool
 	courier *queue.Courier
-	conn    *submission.Conn // nil until there is something to send
+	conn    *smtp.Conn // nil until there is something to send
 	used    time.Time
 	mail    bytes.Buffer
 }
@@ -99,7 +99,7 @@ func (l *lane) sendBatch(ctx, lingering context.Context, batch []queue.Notice, t
 func (l *lane) hold(ctx context.Context, batch []queue.Notice, taken time.Time) (held context.Context, current func() bool, release func()) {
 	lease := l.pool.s.Lease.Duration
 	var renewed atomic.Int64 // since taken
-	held, release = stage.Hold(ctx, lease, func(ctx context.Context) error {
+	held, release = service.Hold(ctx, lease, func(ctx context.Context) error {
 		began := time.Since(taken)
 		err := l.courier.Hold(ctx, batch)
 		if err == nil {
@@ -117,7 +117,7 @@ func (l *lane) settle(ctx context.Context, cause error) error {
 	defer cancel()
 	_, _, first := l.courier.Take(ctx, 0)
 	for err := first; err != nil; _, _, err = l.courier.Take(ctx, 0) {
-		if !stage.Sleep(ctx, 250*time.Millisecond) {
+		if !service.Sleep(ctx, 250*time.Millisecond) {
 			return first
 		}
 	}
@@ -129,7 +129,7 @@ func (l *lane) connect(ctx context.Context) error {
 		return nil
 	}
 	l.hangUp()
-	conn, err := submission.Dial(ctx, &l.pool.s.SMTP.Account)
+	conn, err := smtp.Dial(ctx, &l.pool.s.SMTP.Account)
 	if err != nil && l.pool.connected.Load() > 0 {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("going on with the connections that are open")
 		return errCrowded
@@ -153,7 +153,7 @@ func (l *lane) hangUp() {
 func linger(ctx context.Context) (context.Context, func()) {
 	lingering, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	stop := context.AfterFunc(ctx, func() {
-		stage.Sleep(lingering, grace)
+		service.Sleep(lingering, grace)
 		cancel()
 	})
 	return lingering, func() {

@@ -6,11 +6,11 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/letter"
+	"github.com/mailrun/mailrun/internal/notice/render"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
+	"github.com/mailrun/mailrun/internal/service/upkeep"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/stage"
-	"github.com/mailrun/mailrun/internal/upkeep"
-	"github.com/mailrun/mailrun/queue"
 )
 
 const (
@@ -39,19 +39,19 @@ func Run(ctx context.Context, options Options) error {
 	if err := s.Need("smtp", &s.SMTP.Account); err != nil {
 		return err
 	}
-	writer, err := letter.New(s)
+	writer, err := render.New(s)
 	if err != nil {
 		return err
 	}
 	m := &mailer{Options: options, s: s, writer: writer}
-	return stage.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error { return m.serve(ctx, q) })
+	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error { return m.serve(ctx, q) })
 }
 
 // A mailer lasts for one Run, over any number of outages.
 type mailer struct {
 	Options
 	s      *settings.Settings
-	writer *letter.Writer
+	writer *render.Writer
 	// pausedUntil spares a server that has refused the robot's account.
 	pausedUntil time.Time
 
@@ -82,7 +82,7 @@ func (m *mailer) serve(ctx context.Context, q *queue.Queue) error {
 
 // tend runs beside the sending, which a slow alert command must not hold up. A round under way outlasts tending.
 func tend(ctx, tending context.Context, keeper *upkeep.Keeper, p *pool) error {
-	for stage.Sleep(tending, time.Second) {
+	for service.Sleep(tending, time.Second) {
 		if p.worked.Swap(false) {
 			if err := keeper.Worked(ctx); err != nil {
 				return err

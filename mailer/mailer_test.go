@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/embedded"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"

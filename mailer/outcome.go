@@ -6,8 +6,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/submission"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 const (
@@ -35,10 +35,10 @@ type outcome struct {
 }
 
 func fateOf(n queue.Notice, err error) fate {
-	switch kind := submission.KindOf(err); {
-	case kind == submission.Unavailable:
+	switch kind := smtp.KindOf(err); {
+	case kind == smtp.Unavailable:
 		return interrupted
-	case kind == submission.Later && (n.Attempts+1 < fewestTries || time.Since(n.Created) < giveUpAfter):
+	case kind == smtp.Later && (n.Attempts+1 < fewestTries || time.Since(n.Created) < giveUpAfter):
 		return putOff
 	}
 	return dead

@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/submission"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 const (
@@ -69,7 +69,7 @@ func (p *pool) run(ctx context.Context) error {
 			continue
 		}
 		wait, err := p.pass(ctx, halt, woken)
-		if submission.Declined(err) {
+		if smtp.Declined(err) {
 			p.pausedUntil = time.Now().Add(p.s.SMTP.RetryDelay.Duration)
 		}
 		if err != nil || ctx.Err() != nil {

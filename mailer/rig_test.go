@@ -16,13 +16,13 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/letter"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/notice/render"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/queue"
 )
 
 const (
@@ -194,11 +194,11 @@ func (r *rig) headers(to, name string) (values []string) {
 
 func (r *rig) events(to string) []string { return r.headers(to, "X-Mailrun-Event") }
 
-func (r *rig) lastMail() *mailread.Mail {
+func (r *rig) lastMail() *parse.Mail {
 	r.t.Helper()
 	r.awaitMails(1)
 	sent := r.smtp.Sent()
-	read, err := mailread.Read(sent[len(sent)-1].Raw, unicode.UTF8)
+	read, err := parse.Read(sent[len(sent)-1].Raw, unicode.UTF8)
 	must(r.t, err)
 	return read
 }
@@ -213,7 +213,7 @@ func (r *rig) lane() *lane {
 	r.t.Helper()
 	s, err := settings.Load(r.config)
 	must(r.t, err)
-	writer, err := letter.New(s)
+	writer, err := render.New(s)
 	must(r.t, err)
 	return &lane{pool: newPool(&mailer{s: s, writer: writer}, r.q), courier: r.q.MailCourier(0)}
 }

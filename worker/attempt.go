@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // task is one step of one job. request is the job itself, or a row's batch.
 type task struct {
-	job, request *flow.Job
+	job, request *engine.Job
 	step         *settings.Step
 	params       map[string]string
 }
@@ -123,7 +123,7 @@ func (t task) rowOffset() int {
 }
 
 // finish stores a step's output. If that cannot be done, the step has still done its work, so a person must decide.
-func (l *lane) finish(ctx context.Context, j *flow.Job, text string, shared, carried []queue.File) error {
+func (l *lane) finish(ctx context.Context, j *engine.Job, text string, shared, carried []queue.File) error {
 	var files, uploaded []queue.File
 	err := l.persist(ctx, func() (err error) {
 		files, uploaded, err = l.desk.collect(ctx, l.Queue, carried, l.Settings.Limits.OutputMB)

@@ -3,14 +3,13 @@ package worker
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/mailrun/mailrun/internal/program"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // The exit codes with a meaning, from sysexits.h.
@@ -40,7 +39,7 @@ func (l *lane) command(ctx context.Context, args []string, job Job) outcome {
 	return o
 }
 
-var terminalCode = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\x1b\[[0-9;?]*[A-Za-z]`) })
+var terminalCode = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
 
 // uncoloured drops the codes that programs write for a terminal, even where there is none.
 func uncoloured(text string) string {

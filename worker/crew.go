@@ -7,7 +7,7 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/upkeep"
+	"github.com/mailrun/mailrun/internal/service/upkeep"
 )
 
 // crew runs a worker's lanes. A lane takes job after job until it finds none; each job that a lane finds

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/program"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // errFolder is wrapped by errors of this machine's disk, as opposed to Redis's.

@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/dispatcher"
-	"github.com/mailrun/mailrun/internal/embedded"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
 	"github.com/mailrun/mailrun/worker"
 )
 

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 const (

@@ -8,10 +8,10 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/program"
-	"github.com/mailrun/mailrun/internal/stage"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
 )
 
 // lane runs one job at a time.
@@ -66,8 +66,8 @@ func (l *lane) isStopping() bool {
 }
 
 // hold works on a job under its lease.
-func (l *lane) hold(ctx context.Context, j *flow.Job) error {
-	held, release := stage.Hold(ctx, l.Settings.Lease.Duration, func(ctx context.Context) error { return l.Queue.Renew(ctx, j.Job) })
+func (l *lane) hold(ctx context.Context, j *engine.Job) error {
+	held, release := service.Hold(ctx, l.Settings.Lease.Duration, func(ctx context.Context) error { return l.Queue.Renew(ctx, j.Job) })
 	err := l.work(held, j)
 	release()
 	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
@@ -81,7 +81,7 @@ func (l *lane) hold(ctx context.Context, j *flow.Job) error {
 }
 
 // work runs a job's steps until it ends or has to wait. held ends if the lease is lost.
-func (l *lane) work(held context.Context, j *flow.Job) error {
+func (l *lane) work(held context.Context, j *engine.Job) error {
 	request, params := j, j.Params
 	if j.IsRow() {
 		var err error
@@ -123,7 +123,7 @@ func (l *lane) work(held context.Context, j *flow.Job) error {
 }
 
 // save stores what has been decided about a job, and may claim the next. If it finishes a batch, it concludes that.
-func (l *lane) save(ctx context.Context, j *flow.Job, next *queue.Worker) error {
+func (l *lane) save(ctx context.Context, j *engine.Job, next *queue.Worker) error {
 	ctx, change := context.WithoutCancel(ctx), j.Change(l.name)
 	change.Next = next
 	updated, err := l.update(ctx, j, change)
@@ -133,7 +133,7 @@ func (l *lane) save(ctx context.Context, j *flow.Job, next *queue.Worker) error 
 	return err
 }
 
-func (l *lane) update(ctx context.Context, j *flow.Job, change queue.Change) (updated queue.Updated, err error) {
+func (l *lane) update(ctx context.Context, j *engine.Job, change queue.Change) (updated queue.Updated, err error) {
 	err = l.persist(ctx, func() error {
 		updated, err = l.Queue.Update(ctx, j.Job, change)
 		return err
@@ -150,7 +150,7 @@ func (l *lane) persist(ctx context.Context, call func() error) error {
 		if l.options.Follow && !l.isStopping() {
 			patience = 10 * time.Minute
 		}
-		if err == nil || !isOutage(err) || time.Since(began) > patience || !stage.Sleep(ctx, pause) {
+		if err == nil || !isOutage(err) || time.Since(began) > patience || !service.Sleep(ctx, pause) {
 			return err
 		}
 	}

@@ -13,8 +13,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 const outputFiles = 1000

@@ -10,10 +10,10 @@ import (
 	"sync"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/stage"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // Options say how to run.
@@ -34,7 +34,7 @@ type Options struct {
 
 // worker is what the lanes of one run share.
 type worker struct {
-	flow.Flow
+	engine.Flow
 	options     Options
 	serves      []*settings.Process
 	name, host  string
@@ -56,9 +56,9 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	return stage.Run(ctx, s, "work", options.Follow, func(q *queue.Queue) error {
+	return service.Run(ctx, s, "work", options.Follow, func(q *queue.Queue) error {
 		w := &worker{
-			Flow: flow.Flow{Settings: s, Queue: q}, options: options, serves: serves, host: stage.Host(),
+			Flow: engine.Flow{Settings: s, Queue: q}, options: options, serves: serves, host: service.Host(),
 			environment: sync.OnceValue(s.Environment), redactor: sync.OnceValue(s.Redactor),
 		}
 		w.name = fmt.Sprintf("worker %s:%d", w.host, os.Getpid())

@@ -14,9 +14,9 @@ import (
 	"github.com/rs/zerolog"
 	"golang.org/x/term"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/internal/stage"
 )
 
 // app is what every command is given. Results go to out, and logs to the context's logger.
@@ -60,7 +60,7 @@ func (a *app) complain(err error) {
 }
 
 // withFlow calls do with the settings and a connection to Redis.
-func (a *app) withFlow(do func(flow.Flow) error) error {
+func (a *app) withFlow(do func(engine.Flow) error) error {
 	s, err := settings.Load(a.config)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (a *app) withFlow(do func(flow.Flow) error) error {
 		return err
 	}
 	defer q.Close()
-	return do(flow.Flow{Settings: s, Queue: q})
+	return do(engine.Flow{Settings: s, Queue: q})
 }
 
 func (a *app) printf(format string, args ...any) {
@@ -90,5 +90,5 @@ func operator() string {
 	if account, err := user.Current(); err == nil {
 		name = account.Username
 	}
-	return cmp.Or(os.Getenv("SUDO_USER"), name) + " on " + stage.Host()
+	return cmp.Or(os.Getenv("SUDO_USER"), name) + " on " + service.Host()
 }

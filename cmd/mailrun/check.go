@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/checkup"
 	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/setup/checkup"
 )
 
 type checkCmd struct {

@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/phrase"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 type editCmd struct {
@@ -17,8 +17,8 @@ func (c *editCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	err = c.Target.steer(a, func(f flow.Flow, o flow.Order) (*flow.Job, error) { return f.Edit(a.ctx, o, given) })
-	if _, wrongValue := errors.AsType[phrase.Text](err); wrongValue {
+	err = c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Edit(a.ctx, o, given) })
+	if _, wrongValue := errors.AsType[catalog.Text](err); wrongValue {
 		return usageError{err}
 	}
 	return err

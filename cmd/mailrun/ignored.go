@@ -3,7 +3,7 @@ package main
 import (
 	"slices"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 )
 
 type ignoredCmd struct {
@@ -11,7 +11,7 @@ type ignoredCmd struct {
 }
 
 func (c *ignoredCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		mails, err := f.Queue.Ignored(a.ctx, 0)
 		var t table
 		t.add("WHEN", "FROM", "SUBJECT", "REASON")

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/mailrun/mailrun/internal/scaffold"
+import "github.com/mailrun/mailrun/internal/setup/scaffold"
 
 type initCmd struct {
 	Dir      string  `arg:"" optional:"" default:"." help:"The robot's folder. Default: this one."`

@@ -6,8 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type jobCmd struct {
@@ -17,7 +17,7 @@ type jobCmd struct {
 }
 
 func (c *jobCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		j, err := f.Job(a.ctx, c.ID)
 		if err != nil {
 			return err
@@ -43,7 +43,7 @@ func (c *jobCmd) Run(a *app) error {
 	})
 }
 
-func printJob(a *app, j *flow.Job, zone *time.Location) {
+func printJob(a *app, j *engine.Job, zone *time.Location) {
 	var t table
 	optional := func(name, text string) {
 		if text != "" {
@@ -94,7 +94,7 @@ func printHistory(a *app, history []queue.Line, sent []queue.Sent, zone *time.Lo
 	a.printf("\nHistory\n%s", indent(t.String()))
 }
 
-func printAdvice(a *app, j *flow.Job) {
+func printAdvice(a *app, j *engine.Job) {
 	if text, _ := j.Progress.Output(); text != "" {
 		a.printf("\nResult\n%s", indent(text))
 	}

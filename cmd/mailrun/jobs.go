@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type jobsCmd struct {
@@ -52,7 +52,7 @@ func (c *jobsCmd) Run(a *app) error {
 	if c.State != "" && !slices.Contains(queue.States(), filter.State) {
 		return usage("--state must be one of %s", queue.States())
 	}
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		if err := a.knowsProcess(f, c.Process); err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func (c *jobsCmd) Run(a *app) error {
 }
 
 // knowsProcess keeps a misspelt name from reading as "no jobs". A process that has left the settings may still have some.
-func (a *app) knowsProcess(f flow.Flow, name string) error {
+func (a *app) knowsProcess(f engine.Flow, name string) error {
 	if name == "" || f.Settings.Process(name) != nil {
 		return nil
 	}

@@ -7,11 +7,11 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/mailrun/mailrun/internal/charset"
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 const messageLimit = 1 << 20
@@ -32,7 +32,7 @@ func (c *notifyCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		files, err := attachments(a, f, c.Attach, "attach_mb", f.Settings.Limits.AttachMB)
 		if err != nil {
 			return err

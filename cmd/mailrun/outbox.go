@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type outboxCmd struct {
@@ -30,7 +30,7 @@ type noticeJSON struct {
 }
 
 func (c *outboxListCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		notices, err := f.Queue.Notices(a.ctx, c.Dead, 0)
 		var t table
 		t.add("ID", "CREATED", "EVENT", "TO", "JOB", "ATTEMPTS", "ERROR")
@@ -53,7 +53,7 @@ type outboxRetryCmd struct {
 }
 
 func (c *outboxRetryCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) (err error) {
+	return a.withFlow(func(f engine.Flow) (err error) {
 		ids := c.IDs
 		if len(ids) == 0 {
 			if ids, err = everyNotice(a, f.Queue); err != nil {
@@ -91,7 +91,7 @@ type outboxDropCmd struct {
 }
 
 func (c *outboxDropCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		n, err := f.Queue.Drop(a.ctx, c.IDs...)
 		if err == nil && n < len(c.IDs) {
 			err = fmt.Errorf("only %d of those notices were dead, and have been dropped", n)

@@ -3,7 +3,7 @@ package main
 import (
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -18,7 +18,7 @@ type resumeCmd pauseCmd
 func (c *resumeCmd) Run(a *app) error { return hold(a, c.Process, false, "goes on") }
 
 func hold(a *app, process string, paused bool, result string) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		_, err := named(f.Settings, process)
 		if err == nil {
 			err = f.Queue.Pause(a.ctx, process, operator(), paused)

@@ -1,6 +1,6 @@
 package main
 
-import "github.com/mailrun/mailrun/internal/flow"
+import "github.com/mailrun/mailrun/internal/engine"
 
 type reassignCmd struct {
 	Target    target   `embed:""`
@@ -8,5 +8,5 @@ type reassignCmd struct {
 }
 
 func (c *reassignCmd) Run(a *app) error {
-	return c.Target.steer(a, func(f flow.Flow, o flow.Order) (*flow.Job, error) { return f.Reassign(a.ctx, o, c.Approvers) })
+	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Reassign(a.ctx, o, c.Approvers) })
 }

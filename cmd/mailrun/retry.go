@@ -3,8 +3,8 @@ package main
 import (
 	"errors"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type retryCmd struct {
@@ -28,7 +28,7 @@ func (c *retryCmd) Validate() error {
 }
 
 func (c *retryCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		orders, err := c.orders(a, f)
 		if err != nil {
 			return err
@@ -45,10 +45,10 @@ func (c *retryCmd) Run(a *app) error {
 	})
 }
 
-func (c *retryCmd) orders(a *app, f flow.Flow) (orders []flow.Order, err error) {
+func (c *retryCmd) orders(a *app, f engine.Flow) (orders []engine.Order, err error) {
 	by := operator()
 	for _, id := range c.IDs {
-		orders = append(orders, flow.Order{ID: id, By: by, Version: int(c.IfVersion)})
+		orders = append(orders, engine.Order{ID: id, By: by, Version: int(c.IfVersion)})
 	}
 	if !c.Failed {
 		return orders, nil
@@ -57,7 +57,7 @@ func (c *retryCmd) orders(a *app, f flow.Flow) (orders []flow.Order, err error) 
 		if j.Failure == queue.Unknown {
 			a.printf("%s is left out: its outcome is unknown. Check, then retry or skip it by its id.\n", j.ID)
 		} else {
-			orders = append(orders, flow.Order{ID: j.ID, By: by, Version: j.Version})
+			orders = append(orders, engine.Order{ID: j.ID, By: by, Version: j.Version})
 		}
 		return nil
 	})

@@ -8,19 +8,19 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // saveJob writes a job's files under dir, for `job --save`. It overwrites nothing.
-func saveJob(ctx context.Context, f flow.Flow, j *flow.Job, dir string) error {
+func saveJob(ctx context.Context, f engine.Flow, j *engine.Job, dir string) error {
 	_, output := j.Progress.Output()
 	err := saveFiles(ctx, f.Queue, filepath.Join(dir, "input"), j.Files)
 	if batch := j.Progress.Batch; err == nil && batch != nil && batch.Sheet != nil {
 		var sheet []byte
 		var rowFiles []queue.File
-		sheet, rowFiles, err = flow.Results(ctx, f.Queue, j.ID, string(j.State), &notice.Batch{Sheet: batch.Sheet, Layout: batch.Layout}, f.Settings.Language)
+		sheet, rowFiles, err = engine.Results(ctx, f.Queue, j.ID, string(j.State), &notice.Batch{Sheet: batch.Sheet, Layout: batch.Layout}, f.Settings.Language)
 		if output = append(output, rowFiles...); err == nil {
 			err = create(dir, batch.Sheet.Name, func(w io.Writer) error { _, err := w.Write(sheet); return err })
 		}

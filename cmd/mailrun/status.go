@@ -5,10 +5,10 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/health"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 type statusCmd struct {
@@ -53,7 +53,7 @@ type problemJSON struct {
 }
 
 func (c *statusCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		status, err := f.Queue.Status(a.ctx, f.Settings.Names()...)
 		if err != nil {
 			return err
@@ -91,11 +91,11 @@ func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 		}
 		view.Processes, view.SlotsUsed = append(view.Processes, line), view.SlotsUsed+p.Slots
 	}
-	for _, name := range health.Stages() {
+	for _, name := range alert.Stages() {
 		stage := status.Stages[name]
 		view.Stages = append(view.Stages, stageJSON{name, orNull(stage.Ran), stage.Host, stage.Error})
 	}
-	for _, p := range health.Problems(s, status) {
+	for _, p := range alert.Problems(s, status) {
 		view.Problems = append(view.Problems, problemJSON{p.Kind, p.Of, p.Text.EN, p.Fix})
 	}
 	return view

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 // target is the job that a steering command changes.
@@ -27,9 +27,9 @@ func (v *seenVersion) UnmarshalText(text []byte) error {
 }
 
 // steer makes one change, and says where it leaves the job.
-func (t target) steer(a *app, change func(flow.Flow, flow.Order) (*flow.Job, error)) error {
-	return a.withFlow(func(f flow.Flow) error {
-		j, err := change(f, flow.Order{ID: t.ID, By: operator(), Version: int(t.IfVersion)})
+func (t target) steer(a *app, change func(engine.Flow, engine.Order) (*engine.Job, error)) error {
+	return a.withFlow(func(f engine.Flow) error {
+		j, err := change(f, engine.Order{ID: t.ID, By: operator(), Version: int(t.IfVersion)})
 		if err == nil {
 			printState(a, j)
 		}
@@ -37,7 +37,7 @@ func (t target) steer(a *app, change func(flow.Flow, flow.Order) (*flow.Job, err
 	})
 }
 
-func printState(a *app, j *flow.Job) {
+func printState(a *app, j *engine.Job) {
 	a.printf("%s\n", strings.TrimSuffix(j.ID+" is "+string(j.State)+" at step "+j.Step, " at step "))
 }
 

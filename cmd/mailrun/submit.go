@@ -9,10 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/parse"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 type submitCmd struct {
@@ -23,7 +23,7 @@ type submitCmd struct {
 }
 
 func (c *submitCmd) Run(a *app) error {
-	return a.withFlow(func(f flow.Flow) error {
+	return a.withFlow(func(f engine.Flow) error {
 		request, err := c.request(a, f)
 		if err != nil {
 			return err
@@ -47,11 +47,11 @@ func (c *submitCmd) Run(a *app) error {
 	})
 }
 
-func (c *submitCmd) request(a *app, f flow.Flow) (r flow.Request, err error) {
+func (c *submitCmd) request(a *app, f engine.Flow) (r engine.Request, err error) {
 	if !settings.IsAddress(c.From) {
 		return r, usage("--from %s: give a bare address", c.From)
 	}
-	r = flow.Request{ID: flow.NewID(), From: strings.ToLower(c.From), Subject: c.Process}
+	r = engine.Request{ID: engine.NewID(), From: strings.ToLower(c.From), Subject: c.Process}
 	given, err := pairs(c.Set)
 	if err != nil {
 		return r, err
@@ -62,15 +62,15 @@ func (c *submitCmd) request(a *app, f flow.Flow) (r flow.Request, err error) {
 	if r.Files, err = attachments(a, f, c.Attach, "mail_mb", f.Settings.Limits.MailMB); err != nil {
 		return r, err
 	}
-	if r.Checked, err = flow.Check(f.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
+	if r.Checked, err = engine.Check(f.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
 		err = usage("%s", r.Reason("en"))
 	}
 	return r, err
 }
 
 // attachments reads the files of --attach, within the limit that key names.
-func attachments(a *app, f flow.Flow, paths []string, key string, limit settings.Count) ([]flow.Attachment, error) {
-	files, names, left := make([]flow.Attachment, len(paths)), make([]string, len(paths)), limit.MB()
+func attachments(a *app, f engine.Flow, paths []string, key string, limit settings.Count) ([]engine.Attachment, error) {
+	files, names, left := make([]engine.Attachment, len(paths)), make([]string, len(paths)), limit.MB()
 	for i, path := range paths {
 		data, err := readFile(path, left+1)
 		if err != nil {
@@ -80,9 +80,9 @@ func attachments(a *app, f flow.Flow, paths []string, key string, limit settings
 			return nil, usage("--attach: the files are over limits.%s (%d MB)", key, limit)
 		}
 		names[i] = filepath.Base(path)
-		files[i] = flow.Attachment{Size: int64(len(data)), Open: func() (io.Reader, error) { return bytes.NewReader(data), nil }}
+		files[i] = engine.Attachment{Size: int64(len(data)), Open: func() (io.Reader, error) { return bytes.NewReader(data), nil }}
 	}
-	for i, name := range mailread.SafeNames(names) {
+	for i, name := range parse.SafeNames(names) {
 		files[i].Name = name
 	}
 	room, limited, err := f.Queue.Room(a.ctx)

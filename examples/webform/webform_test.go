@@ -19,10 +19,10 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mailrun/mailrun/dispatcher"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"
 	"github.com/mailrun/mailrun/mailer"
-	"github.com/mailrun/mailrun/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 

@@ -5,8 +5,8 @@ import (
 	"strconv"
 	"testing"
 
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // BenchmarkPages times whole requests over HTTP. Each list page is full, however many jobs are kept.

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // The plot, in the units of the SVG's viewBox in overview.html.

@@ -17,9 +17,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 const (
@@ -138,7 +138,7 @@ func harden(next http.Handler) http.Handler {
 }
 
 // A page answers a request from what is in Redis. If it returns an error, it has written nothing.
-type page func(w http.ResponseWriter, r *http.Request, f flow.Flow) error
+type page func(w http.ResponseWriter, r *http.Request, f engine.Flow) error
 
 func (c *console) withFlow(limit time.Duration, serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
@@ -146,7 +146,7 @@ func (c *console) withFlow(limit time.Duration, serve page) http.Handler {
 		defer cancel()
 		q, err := c.connect(ctx)
 		if err == nil {
-			err = serve(w, r.WithContext(ctx), flow.Flow{Settings: c.Settings, Queue: q})
+			err = serve(w, r.WithContext(ctx), engine.Flow{Settings: c.Settings, Queue: q})
 		}
 		if err != nil {
 			c.apologise(w, r, err)

@@ -8,10 +8,10 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"
 	"github.com/mailrun/mailrun/mailer"
-	"github.com/mailrun/mailrun/queue"
 )
 
 func TestOverviewAndMetrics(t *testing.T) {

@@ -11,9 +11,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // Download answers with a file that a browser saves and never shows, whatever it holds.
@@ -55,7 +55,7 @@ func (h *holdLast) Write(p []byte) (n int, err error) {
 	return len(p), err
 }
 
-func (c *console) download(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) download(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	j, err := findJob(r, f)
 	if err != nil {
 		return err
@@ -81,7 +81,7 @@ func (c *console) download(w http.ResponseWriter, r *http.Request, f flow.Flow) 
 }
 
 // downloadSheet gives a batch's sheet with the rows' outcomes, as its requester gets it.
-func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	j, err := findJob(r, f)
 	if err != nil {
 		return err
@@ -90,8 +90,8 @@ func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f flow.F
 		return refuse(http.StatusNotFound, "Job %s has no sheet with results. A batch has one once none of its rows is left to run.", j.ID)
 	}
 	batch := &notice.Batch{Sheet: j.Progress.Batch.Sheet, Layout: j.Progress.Batch.Layout}
-	sheet, _, err := flow.Results(r.Context(), f.Queue, j.ID, string(j.State), batch, f.Settings.Language)
-	if errors.Is(err, flow.ErrSheet) {
+	sheet, _, err := engine.Results(r.Context(), f.Queue, j.ID, string(j.State), batch, f.Settings.Language)
+	if errors.Is(err, engine.ErrSheet) {
 		return refuse(http.StatusNotFound, "Job %s: %v.", j.ID, err)
 	}
 	if err == nil {

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type jobPage struct {
-	*flow.Job
+	*engine.Job
 	// Problem says why an action was not carried out.
 	Problem  string
 	Steps    []stepLine
@@ -31,7 +31,7 @@ type batchView struct {
 	Total    int
 	Shares   []share
 	Filter   queue.State
-	Rows     []*flow.Job
+	Rows     []*engine.Job
 	Pager    pager
 	HasSheet bool
 }
@@ -43,7 +43,7 @@ type share struct {
 	X, Width float64
 }
 
-func (c *console) job(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) job(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	p, err := readJob(r, f)
 	if err != nil {
 		return err
@@ -60,7 +60,7 @@ func (p *jobPage) view() view {
 	return view{Page: "job", Title: cmp.Or(brief(p.Subject), p.ID), Data: p}
 }
 
-func findJob(r *http.Request, f flow.Flow) (*flow.Job, error) {
+func findJob(r *http.Request, f engine.Flow) (*engine.Job, error) {
 	j, err := f.Job(r.Context(), r.PathValue("id"))
 	if errors.Is(err, queue.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "There is no job %q. It may be past its retention.", brief(r.PathValue("id")))
@@ -68,7 +68,7 @@ func findJob(r *http.Request, f flow.Flow) (*flow.Job, error) {
 	return j, err
 }
 
-func readJob(r *http.Request, f flow.Flow) (*jobPage, error) {
+func readJob(r *http.Request, f engine.Flow) (*jobPage, error) {
 	j, err := findJob(r, f)
 	if err != nil {
 		return nil, err
@@ -96,7 +96,7 @@ func timeline(changes []queue.Line, sent []queue.Sent) (moments []moment) {
 	return moments
 }
 
-func readBatch(r *http.Request, f flow.Flow, j *flow.Job) (*batchView, error) {
+func readBatch(r *http.Request, f engine.Flow, j *engine.Job) (*batchView, error) {
 	filter, err := filterOf(r)
 	if err != nil {
 		return nil, err
@@ -112,7 +112,7 @@ func readBatch(r *http.Request, f flow.Flow, j *flow.Job) (*batchView, error) {
 }
 
 // hasSheet is false while rows are left, because the sheet would call those failed.
-func hasSheet(j *flow.Job) bool {
+func hasSheet(j *engine.Job) bool {
 	return j.Rows != nil && j.Rows.Left == 0 && j.Progress.Batch != nil && j.Progress.Batch.Sheet != nil
 }
 

@@ -8,10 +8,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/fold"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
 const (
@@ -61,7 +61,7 @@ func filterOf(r *http.Request) (filter queue.Filter, err error) {
 	return filter, err
 }
 
-func (c *console) jobs(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) jobs(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	query := r.URL.Query()
 	if id := jobID(query.Get("id")); id != "" {
 		http.Redirect(w, r, "/jobs/"+url.PathEscape(id), http.StatusSeeOther)

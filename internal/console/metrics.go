@@ -10,9 +10,9 @@ import (
 	"github.com/prometheus/client_golang/prometheus"
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
-	"github.com/mailrun/mailrun/internal/health"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // healthz needs no token, so it says whether Redis answers and nothing else.
@@ -74,16 +74,16 @@ func (m *readings) gauge(name, help string, value float64, labels prometheus.Lab
 }
 
 func (m *readings) read(s *settings.Settings, status *queue.Status) {
-	problems := health.Problems(s, status)
-	for _, kind := range []string{health.Failed, health.Dead, health.Paused, health.Stopped, health.Unserved, health.Backlog, health.Outbox, health.Inbox} {
-		ofKind := slices.DeleteFunc(slices.Clone(problems), func(p health.Problem) bool { return p.Kind != kind })
+	problems := alert.Problems(s, status)
+	for _, kind := range []string{alert.Failed, alert.Dead, alert.Paused, alert.Stopped, alert.Unserved, alert.Backlog, alert.Outbox, alert.Inbox} {
+		ofKind := slices.DeleteFunc(slices.Clone(problems), func(p alert.Problem) bool { return p.Kind != kind })
 		m.gauge("problems", "Things that need a person, as status --check lists them.", float64(len(ofKind)), prometheus.Labels{"kind": kind})
 	}
-	for _, name := range health.Stages() {
-		m.stage(name, status.Stages[name], has(problems, health.Stopped, name))
+	for _, name := range alert.Stages() {
+		m.stage(name, status.Stages[name], has(problems, alert.Stopped, name))
 	}
 	for _, p := range status.Processes {
-		m.process(p, s.Process(p.Name), status.Now, has(problems, health.Unserved, p.Name))
+		m.process(p, s.Process(p.Name), status.Now, has(problems, alert.Unserved, p.Name))
 	}
 	if s.Slots > 0 {
 		m.gauge("shared_slots", "The top-level limit on jobs running at once.", float64(s.Slots), nil)
@@ -114,8 +114,8 @@ func (m *readings) process(p queue.ProcessStatus, spec *settings.Process, now ti
 	}
 }
 
-func has(problems []health.Problem, kind, of string) bool {
-	return slices.ContainsFunc(problems, func(p health.Problem) bool { return p.Kind == kind && p.Of == of })
+func has(problems []alert.Problem, kind, of string) bool {
+	return slices.ContainsFunc(problems, func(p alert.Problem) bool { return p.Kind == kind && p.Of == of })
 }
 
 func age(now, t time.Time) float64 {

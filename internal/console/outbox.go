@@ -5,9 +5,9 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // listed is a page of a list whose cursor is a position in it.
@@ -31,7 +31,7 @@ func slice[T any](r *http.Request, read func(limit int) ([]T, error)) (listed[T]
 	return listed[T]{items, pagesAt(r.URL.Path, r, 0)}, err
 }
 
-func (c *console) ignored(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) ignored(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	mails, err := slice(r, func(limit int) ([]queue.Ignored, error) { return f.Queue.Ignored(r.Context(), limit) })
 	if err == nil {
 		c.render(w, r, view{Page: "ignored", Title: "Ignored mail", Data: mails})
@@ -52,7 +52,7 @@ type noticeLine struct {
 }
 
 // outbox lists the dead notices or the unsent ones. Unless told which, it shows the dead if there are any.
-func (c *console) outbox(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) outbox(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	status, err := f.Queue.Status(r.Context())
 	if err != nil {
 		return err
@@ -72,7 +72,7 @@ func (c *console) outbox(w http.ResponseWriter, r *http.Request, f flow.Flow) er
 	return nil
 }
 
-func (c *console) steerNotice(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) steerNotice(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	id, action, change := r.PathValue("id"), r.PathValue("action"), f.Queue.Revive
 	if action == "drop" {
 		change = f.Queue.Drop

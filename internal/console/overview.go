@@ -5,10 +5,10 @@ import (
 	"net/url"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/internal/health"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 type overview struct {
@@ -37,7 +37,7 @@ type stageLine struct {
 	Stopped bool
 }
 
-func (c *console) overview(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) overview(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	status, err := f.Queue.Status(r.Context(), f.Settings.Names()...)
 	if err != nil {
 		return err
@@ -54,12 +54,12 @@ func (c *console) overview(w http.ResponseWriter, r *http.Request, f flow.Flow) 
 
 func summarise(s *settings.Settings, status *queue.Status) *overview {
 	o := &overview{Status: status, Slots: int(s.Slots), Totals: map[string]int{}}
-	problems := health.Problems(s, status)
+	problems := alert.Problems(s, status)
 	for _, p := range problems {
 		o.Problems = append(o.Problems, problem{p.Text.EN, p.Fix, linkTo(p)})
 	}
-	for _, name := range health.Stages() {
-		o.StageLines = append(o.StageLines, stageLine{status.Stages[name], name, has(problems, health.Stopped, name)})
+	for _, name := range alert.Stages() {
+		o.StageLines = append(o.StageLines, stageLine{status.Stages[name], name, has(problems, alert.Stopped, name)})
 	}
 	for _, p := range status.Processes {
 		line := queueLine{ProcessStatus: p, Spec: s.Process(p.Name)}
@@ -75,21 +75,21 @@ func summarise(s *settings.Settings, status *queue.Status) *overview {
 }
 
 // linkTo returns the page that shows more about a problem, if there is one.
-func linkTo(p health.Problem) string {
+func linkTo(p alert.Problem) string {
 	switch p.Kind {
-	case health.Failed, health.Paused:
+	case alert.Failed, alert.Paused:
 		return "/jobs?state=failed&process=" + url.QueryEscape(p.Of)
-	case health.Unserved, health.Backlog:
+	case alert.Unserved, alert.Backlog:
 		return "/jobs?state=queued&process=" + url.QueryEscape(p.Of)
-	case health.Dead:
+	case alert.Dead:
 		return "/outbox?state=dead"
-	case health.Outbox:
+	case alert.Outbox:
 		return "/outbox?state=unsent"
 	}
 	return ""
 }
 
-func (c *console) steerQueue(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) steerQueue(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	name, action := r.PathValue("name"), r.PathValue("action")
 	if f.Settings.Process(name) == nil || action != "pause" && action != "resume" {
 		return refuse(http.StatusNotFound, "A process in these settings can be paused or resumed, and nothing else.")

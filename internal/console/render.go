@@ -14,8 +14,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 //go:embed pages
@@ -43,7 +43,7 @@ func parsePages(zone *time.Location) (*template.Template, error) {
 	return template.New("").Funcs(template.FuncMap{
 		"clock":  func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
 		"states": queue.States, "since": since, "size": size, "count": count, "brief": brief, "path": url.PathEscape,
-		"result": func(j *flow.Job) string { text, _ := j.Progress.Output(); return text },
+		"result": func(j *engine.Job) string { text, _ := j.Progress.Output(); return text },
 	}).ParseFS(files, "pages/*.html")
 }
 

@@ -14,10 +14,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"
-	"github.com/mailrun/mailrun/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -52,7 +52,7 @@ column = [{name = "n", type = "integer", required = true}]
 // rig is a console, and the queue that it shows.
 type rig struct {
 	testing.TB
-	flow.Flow
+	engine.Flow
 	url, redis string
 }
 
@@ -97,10 +97,10 @@ func (r *rig) serve(s *settings.Settings) {
 	r.Cleanup(func() { r.must(<-ended) })
 }
 
-func (r *rig) entry(process, from, subject string, files ...flow.Attachment) queue.Entry {
-	request := flow.Request{ID: flow.NewID(), From: from, Subject: subject, Text: subject, Process: r.Settings.Process(process), Files: files}
+func (r *rig) entry(process, from, subject string, files ...engine.Attachment) queue.Entry {
+	request := engine.Request{ID: engine.NewID(), From: from, Subject: subject, Text: subject, Process: r.Settings.Process(process), Files: files}
 	var err error
-	request.Checked, err = flow.Check(r.Settings, request.Process, nil, files)
+	request.Checked, err = engine.Check(r.Settings, request.Process, nil, files)
 	r.must(err)
 	entry, err := r.Entry(r.Context(), request)
 	r.must(err)
@@ -113,7 +113,7 @@ func (r *rig) add(entries ...queue.Entry) {
 }
 
 // run submits a job, lets a worker take it as far as it goes, and returns its page's path.
-func (r *rig) run(process, subject string, files ...flow.Attachment) string {
+func (r *rig) run(process, subject string, files ...engine.Attachment) string {
 	entry := r.entry(process, aiko, subject, files...)
 	r.add(entry)
 	r.work()
@@ -132,14 +132,14 @@ func (r *rig) work() {
 	}}))
 }
 
-func (r *rig) job(path string) *flow.Job {
+func (r *rig) job(path string) *engine.Job {
 	j, err := r.Job(r.Context(), strings.TrimPrefix(path, "/jobs/"))
 	r.must(err)
 	return j
 }
 
-func file(name, content string) flow.Attachment {
-	return flow.Attachment{Name: name, Size: int64(len(content)), Open: func() (io.Reader, error) { return strings.NewReader(content), nil }}
+func file(name, content string) engine.Attachment {
+	return engine.Attachment{Name: name, Size: int64(len(content)), Open: func() (io.Reader, error) { return strings.NewReader(content), nil }}
 }
 
 type answer struct {

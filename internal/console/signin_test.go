@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 func TestAllButHealthNeedsTheToken(t *testing.T) {

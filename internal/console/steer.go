@@ -8,17 +8,17 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // steerJob retries, skips or cancels a job, if it is still as the operator saw it.
-func (c *console) steerJob(w http.ResponseWriter, r *http.Request, f flow.Flow) error {
+func (c *console) steerJob(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
 	version, err := strconv.Atoi(r.PostFormValue("version"))
 	if err != nil || version < 1 {
 		return refuse(http.StatusBadRequest, "Nothing was done: the form must carry the version of the job that you saw.")
 	}
-	order := flow.Order{ID: r.PathValue("id"), By: operator(r), Version: version}
+	order := engine.Order{ID: r.PathValue("id"), By: operator(r), Version: version}
 	switch r.PathValue("action") {
 	case "retry":
 		_, err = f.Retry(r.Context(), order, "")
@@ -37,7 +37,7 @@ func (c *console) steerJob(w http.ResponseWriter, r *http.Request, f flow.Flow) 
 }
 
 // explain shows the job as it is now, under the reason why an order failed.
-func (c *console) explain(w http.ResponseWriter, r *http.Request, f flow.Flow, order flow.Order, cause error) error {
+func (c *console) explain(w http.ResponseWriter, r *http.Request, f engine.Flow, order engine.Order, cause error) error {
 	p, err := readJob(r, f)
 	if err != nil {
 		return err

@@ -5,16 +5,16 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // stepLine is a step as the job's page shows it. Look is a state, "passed" or "ahead".
 type stepLine struct{ Name, Look, Note, Text string }
 
 // steps lists the steps behind the job as they went, then the current one, then those still ahead in the settings.
-func steps(j *flow.Job) (lines []stepLine) {
+func steps(j *engine.Job) (lines []stepLine) {
 	for _, done := range j.Progress.Done {
 		lines = append(lines, behind(done))
 	}
@@ -33,29 +33,29 @@ func steps(j *flow.Job) (lines []stepLine) {
 }
 
 // isOwn reports whether the job takes that step: a row has the per_row steps, and its batch passes them as one.
-func isOwn(j *flow.Job, step *settings.Step) bool {
+func isOwn(j *engine.Job, step *settings.Step) bool {
 	if j.IsRow() {
 		return step.PerRow
 	}
 	return !step.PerRow || step == j.Spec.RowSteps()[0]
 }
 
-func behind(done flow.Done) stepLine {
+func behind(done engine.Done) stepLine {
 	line := stepLine{done.Step, string(queue.Completed), "done", done.Text}
 	switch done.How {
-	case flow.RanRows:
+	case engine.RanRows:
 		line.Note = "its rows have run"
-	case flow.Approved:
+	case engine.Approved:
 		line.Note = "approved by " + done.By
-	case flow.Passed:
+	case engine.Passed:
 		line.Look, line.Note = "passed", "not needed"
-	case flow.Skipped:
+	case engine.Skipped:
 		line.Look, line.Note = "passed", "skipped by "+done.By
 	}
 	return line
 }
 
-func current(j *flow.Job) stepLine {
+func current(j *engine.Job) stepLine {
 	line := stepLine{Name: j.Step, Look: string(j.State), Note: string(j.State)}
 	switch {
 	case j.State == queue.Waiting && j.Progress.Approval != nil:

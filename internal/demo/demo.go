@@ -19,8 +19,8 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/mailrun/mailrun/dispatcher"
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/mailer"
 	"github.com/mailrun/mailrun/worker"
@@ -31,7 +31,7 @@ var files embed.FS
 
 // office is the demo while it runs. Its folder holds the settings and the ledger.
 type office struct {
-	flow.Flow
+	engine.Flow
 	servers *embedded.Servers
 	dir     string
 	ledger  *ledger

@@ -9,9 +9,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/phrase"
-	"github.com/mailrun/mailrun/internal/sheet"
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/sheet"
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -69,7 +69,7 @@ func readExpenses(input string) ([]expense, error) {
 	for _, row := range table.Rows {
 		yen, _ := strconv.ParseInt(row.Values["amount"], 10, 64) // 0 if there is none
 		if len(row.Problems) > 0 {
-			wrong = append(wrong, fmt.Sprintf("Row %d: %v", row.Number, phrase.Join(row.Problems)))
+			wrong = append(wrong, fmt.Sprintf("Row %d: %v", row.Number, catalog.Join(row.Problems)))
 		} else if yen < 1 || yen > largestLine {
 			wrong = append(wrong, fmt.Sprintf("Row %d: the amount must be from 1 to %d yen.", row.Number, largestLine))
 		}

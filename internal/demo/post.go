@@ -14,8 +14,8 @@ import (
 	"github.com/emersion/go-message/mail"
 	gomail "github.com/wneessen/go-mail"
 
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/mailread"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 )
 
 type attachment struct {
@@ -97,7 +97,7 @@ func (p *post) all() []message {
 }
 
 func readMessage(carried embedded.Message) message {
-	read, _ := mailread.Read(carried.Raw, nil) // it holds all that could be read
+	read, _ := parse.Read(carried.Raw, nil) // it holds all that could be read
 	m := message{
 		draft: draft{From: cmp.Or(read.From, carried.From), Subject: read.Subject, Text: read.Text, Thread: read.Thread},
 		ID:    read.MessageID, To: strings.Join(carried.To, ", "), At: carried.At,

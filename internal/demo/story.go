@@ -6,7 +6,7 @@ import (
 	"io"
 	"slices"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
 )
 
@@ -94,7 +94,7 @@ func (s *story) lockLedger(locked bool) {
 
 func (s *story) retry(ctx context.Context, id string) {
 	s.do(func() error {
-		j, err := s.Retry(ctx, flow.Order{ID: id, By: ops}, "")
+		j, err := s.Retry(ctx, engine.Order{ID: id, By: ops}, "")
 		if err == nil {
 			_, err = io.WriteString(s.out, entry(name(ops), fmt.Sprintf("retries %s, which is %s again at step %s", j.ID, j.State, j.Step)))
 		}

@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/queue"
 )
 
 // The events, as X-Mailrun-Event gives them.

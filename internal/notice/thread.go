@@ -2,10 +2,10 @@ package notice
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // Ref ties a reply to the notice it answers. A notice carries it twice, in its Message-ID and in its subject,
@@ -33,13 +33,9 @@ func (r Ref) Tag() string {
 }
 
 var (
-	ourID  = lazy(`(?i)^<mailrun\.([0-9a-f]{20}|0)\.([0-9a-f]{20}|0)\.([0-9a-f]{20})@`)
-	ourTag = lazy(`(?i)\[#\s*([0-9a-f]{20})(?:\s*-\s*([0-9a-f]{20}))?\s*\]`)
+	ourID  = lazy.Regexp(`(?i)^<mailrun\.([0-9a-f]{20}|0)\.([0-9a-f]{20}|0)\.([0-9a-f]{20})@`)
+	ourTag = lazy.Regexp(`(?i)\[#\s*([0-9a-f]{20})(?:\s*-\s*([0-9a-f]{20}))?\s*\]`)
 )
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
 
 // Find returns the notice that a mail answers, from its thread (the parent last) and its subject.
 func Find(subject string, thread []string) (Ref, bool) {

@@ -10,7 +10,7 @@ import (
 	"github.com/expr-lang/expr"
 	"github.com/expr-lang/expr/ast"
 
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 // Applies judges the step's `when` over a job's parameters. An absent one is nil, which cannot be ordered or negated.

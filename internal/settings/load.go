@@ -13,11 +13,11 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/mailrun/mailrun/internal/charset"
-	"github.com/mailrun/mailrun/internal/hours"
-	"github.com/mailrun/mailrun/internal/intent"
-	"github.com/mailrun/mailrun/internal/login"
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/request/route"
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/settings/hours"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // Load reads the file at path, else at $MAILRUN_CONFIG, else ./mailrun.toml. Its error is an *Error.
@@ -80,13 +80,13 @@ func (s *Settings) fillDefaults() {
 	s.Redis.Namespace = cmp.Or(s.Redis.Namespace, "mailrun")
 
 	imap := &s.IMAP
-	imap.Port, imap.TLS, imap.Charset = cmp.Or(imap.Port, 993), cmp.Or(imap.TLS, login.ImplicitTLS), cmp.Or(imap.Charset, "utf-8")
+	imap.Port, imap.TLS, imap.Charset = cmp.Or(imap.Port, 993), cmp.Or(imap.TLS, auth.ImplicitTLS), cmp.Or(imap.Charset, "utf-8")
 	imap.Inbox, imap.Archive, imap.Rejected = cmp.Or(imap.Inbox, "INBOX"), cmp.Or(imap.Archive, "Archive"), cmp.Or(imap.Rejected, "Rejected")
 	imap.MaxAge.orElse(168 * time.Hour)
 	imap.Poll.orElse(time.Minute)
 
 	smtp := &s.SMTP
-	smtp.Port, smtp.TLS, smtp.Connections = cmp.Or(smtp.Port, 587), cmp.Or(smtp.TLS, login.StartTLS), cmp.Or(smtp.Connections, 3)
+	smtp.Port, smtp.TLS, smtp.Connections = cmp.Or(smtp.Port, 587), cmp.Or(smtp.TLS, auth.StartTLS), cmp.Or(smtp.Connections, 3)
 	smtp.RetryDelay.orElse(time.Minute)
 
 	l := &s.Limits
@@ -148,7 +148,7 @@ func (s *Settings) prepareServers(c checker) {
 }
 
 // prepareAccount passes over an absent table: a worker's machine needs neither.
-func (s *Settings) prepareAccount(c checker, account *login.Account) {
+func (s *Settings) prepareAccount(c checker, account *auth.Account) {
 	if account.Host == "" {
 		return
 	}
@@ -179,13 +179,13 @@ func (s *Settings) prepareProcesses(c checker) {
 			s.include(path, c.problems)
 		}
 	}
-	routes := make([]intent.Route, len(s.Processes))
+	routes := make([]route.Route, len(s.Processes))
 	for i, p := range s.Processes {
 		c.need(s.Process(p.Name) == p, "process.name", "two processes are called %q: rename one", p.Name)
-		routes[i] = intent.Route{Process: p.Name, Phrases: p.Subjects, Pattern: p.pattern}
+		routes[i] = route.Route{Process: p.Name, Phrases: p.Subjects, Pattern: p.pattern}
 	}
 	var err error
-	s.Router, err = intent.NewRouter(routes)
+	s.Router, err = route.NewRouter(routes)
 	c.add(err)
 }
 

@@ -10,8 +10,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/mailrun/mailrun/internal/hours"
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/settings/hours"
 )
 
 // Process is a [[process]] block.

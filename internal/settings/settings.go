@@ -12,44 +12,44 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/mailrun/mailrun/internal/hours"
-	"github.com/mailrun/mailrun/internal/intent"
-	"github.com/mailrun/mailrun/internal/login"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/route"
+	"github.com/mailrun/mailrun/internal/settings/hours"
 )
 
 // Settings are the file's values, with defaults filled in. docs/settings.md describes each.
 type Settings struct {
-	Address      string       `toml:"address"`
-	Admins       []string     `toml:"admins"`
-	Language     string       `toml:"language"`
-	Timezone     string       `toml:"timezone"`
-	Slots        Count        `toml:"slots"`
-	HostSlots    Count        `toml:"host_slots"`
-	Lease        Duration     `toml:"lease"`
-	Retention    Duration     `toml:"retention"`
-	Include      []string     `toml:"include"`
-	Templates    string       `toml:"templates"`
-	AlertCommand []string     `toml:"alert_command"`
-	Hours        string       `toml:"hours"`
-	Holidays     []string     `toml:"holidays"`
-	Locale       string       `toml:"locale"`
-	Redis        Redis        `toml:"redis"`
-	IMAP         IMAP         `toml:"imap"`
-	SMTP         SMTP         `toml:"smtp"`
-	OAuth        *login.OAuth `toml:"oauth"`
-	Senders      Senders      `toml:"senders"`
-	Recipients   Recipients   `toml:"recipients"`
-	Limits       Limits       `toml:"limits"`
-	Alerts       Alerts       `toml:"alerts"`
-	Processes    []*Process   `toml:"process"`
+	Address      string      `toml:"address"`
+	Admins       []string    `toml:"admins"`
+	Language     string      `toml:"language"`
+	Timezone     string      `toml:"timezone"`
+	Slots        Count       `toml:"slots"`
+	HostSlots    Count       `toml:"host_slots"`
+	Lease        Duration    `toml:"lease"`
+	Retention    Duration    `toml:"retention"`
+	Include      []string    `toml:"include"`
+	Templates    string      `toml:"templates"`
+	AlertCommand []string    `toml:"alert_command"`
+	Hours        string      `toml:"hours"`
+	Holidays     []string    `toml:"holidays"`
+	Locale       string      `toml:"locale"`
+	Redis        Redis       `toml:"redis"`
+	IMAP         IMAP        `toml:"imap"`
+	SMTP         SMTP        `toml:"smtp"`
+	OAuth        *auth.OAuth `toml:"oauth"`
+	Senders      Senders     `toml:"senders"`
+	Recipients   Recipients  `toml:"recipients"`
+	Limits       Limits      `toml:"limits"`
+	Alerts       Alerts      `toml:"alerts"`
+	Processes    []*Process  `toml:"process"`
 
 	Path     string         `toml:"-"` // absolute
 	Dir      string         `toml:"-"`
 	Robot    *mail.Address  `toml:"-"`
 	Zone     *time.Location `toml:"-"`
 	Calendar hours.Calendar `toml:"-"`
-	Router   *intent.Router `toml:"-"`
+	Router   *route.Router  `toml:"-"`
 }
 
 // Redis is the [redis] table.
@@ -63,7 +63,7 @@ type Redis struct {
 
 // IMAP is the [imap] table.
 type IMAP struct {
-	login.Account
+	auth.Account
 	Inbox    string    `toml:"inbox"`
 	Archive  string    `toml:"archive"`
 	Rejected string    `toml:"rejected"`
@@ -77,7 +77,7 @@ type IMAP struct {
 
 // SMTP is the [smtp] table.
 type SMTP struct {
-	login.Account
+	auth.Account
 	Connections Count    `toml:"connections"`
 	PerMinute   Count    `toml:"per_minute"`
 	RetryDelay  Duration `toml:"retry_delay"`
@@ -117,7 +117,7 @@ func (e *Error) Error() string { return strings.Join(e.Problems, "\n") }
 // Wrong reports whether err means that settings or secrets need fixing, which no retry will do.
 func Wrong(err error) bool {
 	_, wrong := errors.AsType[*Error](err)
-	return wrong || errors.Is(err, login.ErrSettings) || errors.Is(err, queue.ErrURL)
+	return wrong || errors.Is(err, auth.ErrSettings) || errors.Is(err, queue.ErrURL)
 }
 
 // Problem returns an Error about one key.
@@ -126,7 +126,7 @@ func (s *Settings) Problem(key, format string, args ...any) error {
 }
 
 // Need refuses settings without a server that a stage cannot do without. table is "imap" or "smtp".
-func (s *Settings) Need(table string, account *login.Account) error {
+func (s *Settings) Need(table string, account *auth.Account) error {
 	if account.Host == "" {
 		return s.Problem(table+".host", "is missing: give the server's name under [%s]", table)
 	}
@@ -166,7 +166,7 @@ func (s *Settings) RedisPassword() (string, error) {
 	if s.Redis.PasswordEnv == "" && s.Redis.PasswordFile == "" {
 		return "", nil
 	}
-	password, err := login.Secret{Env: s.Redis.PasswordEnv, File: s.Redis.PasswordFile}.Read()
+	password, err := auth.Secret{Env: s.Redis.PasswordEnv, File: s.Redis.PasswordFile}.Read()
 	if err != nil {
 		return "", fmt.Errorf("%s: redis: %w", s.Path, err)
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/expr-lang/expr/vm"
 
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 // Step is a [[process.step]] block: a command, a Go function or an approval.

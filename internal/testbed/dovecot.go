@@ -12,7 +12,7 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 //go:embed dovecot.conf
@@ -39,7 +39,7 @@ func startDovecot(t testing.TB, program string, s setup, certificates *tls.Confi
 	return startDaemon(t, "starting up", func(dir string) []string {
 		*addr = freeAddr(t)
 		c.Dir, c.Log, c.PlainPort = dir, logIn(dir), portOf(*addr)
-		if s.tls == login.ImplicitTLS {
+		if s.tls == auth.ImplicitTLS {
 			c.PlainPort, c.TLSPort = 0, c.PlainPort
 		}
 		c.prepareFolder(t, certificates, s.tokens)

@@ -13,18 +13,18 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // IMAPServer is a test's own mail store, with an empty INBOX.
 type IMAPServer struct {
-	Account login.Account
+	Account auth.Account
 	Addr    string
 	Real    bool
 
 	t       testing.TB
-	owner   login.Account // Account as it was made, whatever the test does to that
+	owner   auth.Account // Account as it was made, whatever the test does to that
 	restart func()
 	config  string // Dovecot's
 
@@ -116,7 +116,7 @@ func (s *IMAPServer) Client() *imapclient.Client {
 	must(s.t, err)
 	s.t.Cleanup(line.Close)
 	var c *imapclient.Client
-	if s.owner.TLS == login.StartTLS {
+	if s.owner.TLS == auth.StartTLS {
 		c, err = imapclient.NewStartTLS(line.Conn, &imapclient.Options{TLSConfig: line.TLS})
 		must(s.t, err)
 	} else {

@@ -5,8 +5,8 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // The login that the mail servers expect.
@@ -45,7 +45,7 @@ func Dovecot(config string) Option { return func(s *setup) { s.dovecot += config
 func Embedded() Option { return func(s *setup) { s.embedded = true } }
 
 func newSetup(options []Option) setup {
-	s := setup{tls: login.NoTLS}
+	s := setup{tls: auth.NoTLS}
 	for _, option := range options {
 		option(&s)
 	}
@@ -53,14 +53,14 @@ func newSetup(options []Option) setup {
 }
 
 // secure returns the two sides of the setup: the client's, which lacks only its port, and the server's.
-func (s setup) secure(t testing.TB) (login.Account, embedded.Security) {
+func (s setup) secure(t testing.TB) (auth.Account, embedded.Security) {
 	t.Helper()
-	account := login.Account{
+	account := auth.Account{
 		Host: "127.0.0.1", TLS: s.tls,
 		Username: Username, PasswordFile: writeFile(t, "password", []byte(Password+"\n")),
 	}
-	security := embedded.Security{Implicit: s.tls == login.ImplicitTLS}
-	if s.tls != login.NoTLS {
+	security := embedded.Security{Implicit: s.tls == auth.ImplicitTLS}
+	if s.tls != auth.NoTLS {
 		security.TLS, account.CAFile = privateCA(t)
 	}
 	if s.tokens != nil {

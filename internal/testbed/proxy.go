@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // A Fault breaks one connection at a chosen point. By default the request gets through, the server
@@ -63,7 +63,7 @@ func Proxy(t testing.TB, addr string) *FaultProxy {
 }
 
 // Reroute returns the account as it is reached through the proxy.
-func (p *FaultProxy) Reroute(account login.Account) *login.Account {
+func (p *FaultProxy) Reroute(account auth.Account) *auth.Account {
 	account.Port = portOf(p.Addr)
 	return &account
 }

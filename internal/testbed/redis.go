@@ -6,7 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"github.com/mailrun/mailrun/internal/embedded"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
 )
 
 // RedisServer is a test's own Redis.

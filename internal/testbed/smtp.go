@@ -5,14 +5,14 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/embedded"
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // SMTPServer records what it is sent. Addr, Sent and Changed are the embedded server's.
 type SMTPServer struct {
 	*embedded.SMTP
-	Account login.Account
+	Account auth.Account
 
 	mu       sync.Mutex
 	refusals map[string]string

@@ -13,7 +13,7 @@ import (
 
 	"golang.org/x/oauth2/jws" //nolint:staticcheck // frozen, and what oauth2/jwt itself signs with
 
-	"github.com/mailrun/mailrun/internal/login"
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // What the token endpoint expects. All secrets here, and all its tokens, contain "s3cret".
@@ -48,16 +48,16 @@ func Tokens(t testing.TB) *TokenServer {
 }
 
 // Use returns the account with OAuth settings for this endpoint in place of its password.
-func (s *TokenServer) Use(account login.Account, flow string) *login.Account {
+func (s *TokenServer) Use(account auth.Account, flow string) *auth.Account {
 	s.t.Helper()
-	o := &login.OAuth{Flow: flow}
-	if flow == login.ServiceAccount {
+	o := &auth.OAuth{Flow: flow}
+	if flow == auth.ServiceAccount {
 		o.KeyFile = s.newKeyFile()
 	} else {
 		o.TokenURL, o.ClientID = s.server.URL+"/token", clientID
 		o.ClientSecretFile = writeFile(s.t, "client-secret", []byte(clientSecret))
 	}
-	if flow == login.RefreshToken {
+	if flow == auth.RefreshToken {
 		o.RefreshTokenFile = writeFile(s.t, "refresh-token", []byte(firstRefresh))
 	}
 	account.PasswordFile, account.OAuth = "", o

@@ -5,7 +5,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/value"
+	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 const approved = pay + `step = [

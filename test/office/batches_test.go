@@ -12,8 +12,8 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
-	"github.com/mailrun/mailrun/internal/flow"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -101,7 +101,7 @@ func TestFailedRowsCanBeSettledOneByOne(t *testing.T) {
 	o.setBroken("place", true)
 	o.ask("orders", "", "orders.csv", "code\nA\nB\nC\n")
 	o.setBroken("place", false)
-	row := func(n int) flow.Order { return flow.Order{ID: fmt.Sprint(o.job().ID, "-", n), By: "tester"} }
+	row := func(n int) engine.Order { return engine.Order{ID: fmt.Sprint(o.job().ID, "-", n), By: "tester"} }
 	o.steered(o.Skip(o.ctx, row(2)))
 	o.steered(o.Cancel(o.ctx, row(3)))
 	o.steered(o.Retry(o.ctx, row(4), ""))

@@ -14,9 +14,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -59,7 +59,7 @@ func TestStoredDataOpens(t *testing.T) {
 			o.restore(sample)
 			o.equal(o.states(), "completed", "failed", "delayed", "waiting", "cancelled", "rejected", "failed", "running", "queued")
 			jobs := o.jobs(queue.Filter{})
-			order := func(i int) flow.Order { return flow.Order{ID: jobs[i].ID, By: "tester"} }
+			order := func(i int) engine.Order { return engine.Order{ID: jobs[i].ID, By: "tester"} }
 
 			o.backdate("running")
 			o.must(o.send())
@@ -105,7 +105,7 @@ func TestRecordSample(t *testing.T) {
 	o.deliver(letter{from: aiko, subject: "orders", files: map[string]string{"orders.csv": "code\nA\nB\n"}}, letter{from: "x@example.net", subject: "pay"})
 	o.must(o.dispatch())
 	o.must(o.work())
-	o.steered(o.Cancel(o.ctx, flow.Order{ID: o.jobs(queue.Filter{})[4].ID, By: "tester"}))
+	o.steered(o.Cancel(o.ctx, engine.Order{ID: o.jobs(queue.Filter{})[4].ID, By: "tester"}))
 	request("8")
 	request("9")
 	claimed, err := o.Queue.Claim(o.ctx, queue.Worker{Name: "tester", Host: "robot", Serves: []queue.Served{{Process: "pay", Slots: 1}}})

@@ -20,11 +20,11 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/mailrun/mailrun/dispatcher"
-	"github.com/mailrun/mailrun/internal/flow"
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/testbed"
 	"github.com/mailrun/mailrun/mailer"
-	"github.com/mailrun/mailrun/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -37,7 +37,7 @@ const (
 )
 
 type office struct {
-	flow.Flow
+	engine.Flow
 	t     *testing.T
 	ctx   context.Context
 	dir   string
@@ -200,7 +200,7 @@ func (o *office) backdate(set string) {
 	}
 }
 
-func (o *office) jobs(filter queue.Filter) (jobs []*flow.Job) {
+func (o *office) jobs(filter queue.Filter) (jobs []*engine.Job) {
 	o.must(o.Queue.Each(o.ctx, filter, func(j *queue.Job) error { jobs = append(jobs, o.Wrap(j)); return nil }))
 	return jobs
 }
@@ -213,11 +213,11 @@ func (o *office) states() (states []string) {
 }
 
 // job is the oldest job.
-func (o *office) job() *flow.Job { return o.jobs(queue.Filter{})[0] }
+func (o *office) job() *engine.Job { return o.jobs(queue.Filter{})[0] }
 
-func (o *office) order() flow.Order { return flow.Order{ID: o.job().ID, By: "tester"} }
+func (o *office) order() engine.Order { return engine.Order{ID: o.job().ID, By: "tester"} }
 
-func (o *office) steered(_ *flow.Job, err error) { o.t.Helper(); o.must(err) }
+func (o *office) steered(_ *engine.Job, err error) { o.t.Helper(); o.must(err) }
 
 func (o *office) equal(got []string, want ...string) {
 	o.t.Helper()
@@ -235,8 +235,8 @@ func (o *office) contains(text string, parts ...string) {
 	}
 }
 
-func (o *office) refused(cause string) func(*flow.Job, error) {
-	return func(_ *flow.Job, err error) {
+func (o *office) refused(cause string) func(*engine.Job, error) {
+	return func(_ *engine.Job, err error) {
 		o.t.Helper()
 		o.contains(fmt.Sprint(err), cause)
 	}
@@ -254,7 +254,7 @@ func (l letter) bytes() []byte {
 	header.Set("From", l.from)
 	header.SetSubject(l.subject)
 	header.SetDate(time.Now())
-	header.SetMessageID(flow.NewID() + "@example.com")
+	header.SetMessageID(engine.NewID() + "@example.com")
 	for name, value := range l.headers {
 		header.Set(name, value)
 	}

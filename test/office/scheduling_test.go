@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/health"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -31,7 +31,7 @@ func (o *office) request(subjects string) {
 func (o *office) problems() (kinds []string) {
 	status, err := o.Queue.Status(o.ctx)
 	o.must(err)
-	for _, problem := range health.Problems(o.Settings, status) {
+	for _, problem := range alert.Problems(o.Settings, status) {
 		kinds = append(kinds, problem.Name())
 	}
 	return kinds

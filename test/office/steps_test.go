@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mailrun/mailrun/internal/value"
-	"github.com/mailrun/mailrun/queue"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/worker"
 )
 

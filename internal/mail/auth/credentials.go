@@ -1,0 +1,66 @@
+package auth
+
+import (
+	"context"
+	"encoding/base64"
+	"fmt"
+	"strings"
+)
+
+// Credentials are what one sign-in presents.
+type Credentials struct {
+	Username string
+	Secret   string // the password or the access token
+
+	token *accessToken
+}
+
+// Credentials reads the account's password, or gets its access token, which is kept until shortly
+// before it expires. It refuses to hand out either for a connection that would expose it.
+func (a *Account) Credentials(ctx context.Context) (Credentials, error) {
+	if err := a.checkPrivacy(); err != nil {
+		return Credentials{}, settingsError{err}
+	}
+	if a.Username == "" {
+		return Credentials{}, nil
+	}
+	if a.OAuth == nil {
+		password, err := a.password().Read()
+		return Credentials{Username: a.Username, Secret: password}, err
+	}
+	token, err := a.token(ctx)
+	if err != nil {
+		return Credentials{}, err
+	}
+	return Credentials{Username: a.Username, Secret: token.value, token: token}, nil
+}
+
+// IsToken reports whether the sign-in is by XOAUTH2.
+func (c Credentials) IsToken() bool { return c.token != nil }
+
+// XOAUTH2 is that mechanism's first response, not yet in base64.
+func (c Credentials) XOAUTH2() []byte {
+	return []byte("user=" + c.Username + "\x01auth=Bearer " + c.Secret + "\x01\x01")
+}
+
+// Refused words a server's refusal of these credentials, less any secret that it echoed, and
+// makes sure that a refused token is not presented again.
+func (c Credentials) Refused(answer error) error {
+	fix := "check username and the password"
+	if c.IsToken() {
+		c.token.refused.Store(true)
+		fix = "check username, and that the OAuth application may use this mailbox"
+	}
+	encode := base64.StdEncoding.EncodeToString
+	text := hide(answer.Error(), encode(c.XOAUTH2()), encode([]byte("\x00"+c.Username+"\x00"+c.Secret)), encode([]byte(c.Secret)), c.Secret)
+	return fmt.Errorf("login as %s refused: %s; %s", c.Username, text, fix)
+}
+
+func hide(text string, secrets ...string) string {
+	for _, secret := range secrets {
+		if secret != "" {
+			text = strings.ReplaceAll(text, secret, "[secret]")
+		}
+	}
+	return text
+}

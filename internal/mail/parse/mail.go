@@ -1,0 +1,114 @@
+// Package parse turns a mail, as people really send it, into its sender, subject, own words and files.
+//
+// It forgives broken syntax wherever there is only one reading. Where the content is in doubt (text that does
+// not decode, a mail that is cut off or encrypted) it returns a phrase.Text that tells the sender how to resend.
+package parse
+
+import (
+	"bytes"
+	"cmp"
+
+	"github.com/emersion/go-message/textproto"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+)
+
+// The limits are well above what people send. docs/reading-mail.md states them.
+const (
+	maxHeaderBytes = 256 << 10
+	maxParts       = 1000
+	maxNesting     = 30
+	maxTextBytes   = 5 << 20
+	maxLines       = 100_000
+	maxHTMLNesting = 500
+	maxThread      = 100
+	maxIDBytes     = 900 // leaves room for a field name on a line of 998 (RFC 5322 2.1.1)
+	maxNameBytes   = 200
+)
+
+// Mail is what a mail says.
+type Mail struct {
+	Header    textproto.Header // the fields that could be read
+	From      string           // the bare address in lower case; "" if there is none, it is unreadable, or there are two
+	Subject   string           // decoded, on one line
+	MessageID string           // with <>, safe to put in a header; "" if none is usable
+	Date      string           // the header as sent
+	Thread    []string         // the ids in References, then In-Reply-To; each once, with <>, safe for a header
+	Text      string           // the sender's own words: no history or signature, and no blank line at either end
+	Files     []File
+}
+
+// Read reads a whole mail. Text that names no charset, or an unknown one, is read as assumed (UTF-8 if nil).
+// The Mail is never nil and holds all that could be read; its files refer to raw, which must not change.
+// The error is a phrase.Text.
+func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
+	r := newReader(raw, assumed)
+	mail, root := r.envelope(raw)
+	found := r.walk(root, place{})
+	lines := r.bestLines(found)
+	own := ownWords(lines)
+	mail.Text = join(own)
+	mail.Files = chooseFiles(found.files, lines, own)
+	return mail, r.problem
+}
+
+// ReadHeader is Read for a mail of which only the header was fetched.
+func ReadHeader(raw []byte, assumed encoding.Encoding) (*Mail, error) {
+	r := newReader(raw, assumed)
+	mail, _ := r.envelope(raw)
+	return mail, r.problem
+}
+
+// reader reads one mail. It carries on past a problem, so that the rest can still be shown to an operator.
+type reader struct {
+	assumed    encoding.Encoding
+	parts      int
+	unpackRoom int   // how many more bytes of encoded, attached mails may be copied out
+	problem    error // the first one met
+}
+
+func newReader(raw []byte, assumed encoding.Encoding) *reader {
+	if assumed == nil {
+		assumed = unicode.UTF8
+	}
+	return &reader{assumed: assumed, unpackRoom: 2 * len(raw)}
+}
+
+func (r *reader) fail(problem error) {
+	r.problem = cmp.Or(r.problem, problem)
+}
+
+// envelope reads the mail's own header, and returns the mail as a part for its body to be read.
+func (r *reader) envelope(raw []byte) (*Mail, part) {
+	var fields [][]byte
+	body, err := splitHeader(skipFilePrefix(raw), func(_, field []byte) { fields = append(fields, field) })
+	r.fail(err)
+	if len(fields) == 0 {
+		r.fail(cutOff())
+	} else if bytes.ContainsRune(bytes.TrimSpace(fields[0]), '\r') && !bytes.ContainsRune(bytes.TrimSpace(raw), '\n') {
+		r.fail(bareCarriageReturns())
+	}
+
+	mail := &Mail{Header: newHeader(fields)}
+	header := &mail.Header
+	if from := header.Values("From"); len(from) == 1 {
+		mail.From = soleAddress(from[0])
+	}
+	mail.Subject = r.subject(header.Get("Subject"))
+	mail.Date = header.Get("Date")
+	if ids := messageIDs(header.Get("Message-Id")); len(ids) > 0 {
+		mail.MessageID = ids[0]
+	}
+	mail.Thread = thread(header.Values("References"), header.Values("In-Reply-To"))
+	return mail, newPart(fields, body)
+}
+
+// skipFilePrefix passes over what programs put in front of a saved mail: a byte-order mark, blank lines,
+// and the "From " line of an mbox file (RFC 4155).
+func skipFilePrefix(raw []byte) []byte {
+	raw = bytes.TrimLeft(raw, "\ufeff\r\n")
+	if first, rest := cutLine(raw); bytes.HasPrefix(first, []byte("From ")) && fieldName(first) == nil {
+		return rest
+	}
+	return raw
+}

@@ -1,0 +1,173 @@
+package parse
+
+import (
+	"bytes"
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// line is one line of a body, plain or HTML.
+type line struct {
+	text string
+	kind kind
+	row  bool // made from a table row, so a table around it is only layout
+}
+
+type kind uint8
+
+const (
+	written        kind = iota // not marked as anyone else's
+	quoted                     // behind ">", or inside a quotation in HTML
+	signature                  // inside an HTML element that is marked as one
+	rule                       // an HTML <hr>
+	picture                    // an HTML <img>; text is its Content-ID
+	foreignPicture             // one that is hidden, or in a quotation or signature
+	removed
+)
+
+// words returns the text without the space around it, and "" for a line that is not text.
+func (l line) words() string {
+	if l.kind != written && l.kind != quoted {
+		return ""
+	}
+	return strings.TrimFunc(l.text, isBlank)
+}
+
+func (l line) hasWords() bool { return l.kind == quoted || l.words() != "" }
+
+// isBlank includes the zero-width characters that editors leave behind.
+func isBlank(r rune) bool { return unicode.IsSpace(r) || r == '\ufeff' || r == '\u200b' }
+
+// newLine recognises ">" and the full-width form that Japanese mail programs offer.
+func newLine(text string) line {
+	l := line{text: text}
+	if words := l.words(); strings.HasPrefix(words, ">") || strings.HasPrefix(words, "＞") {
+		l.kind = quoted
+	}
+	return l
+}
+
+// join returns the written lines, without blank ones at either end.
+func join(lines []line) string {
+	var out strings.Builder
+	blanks := 0
+	for _, l := range lines {
+		if l.kind != written {
+			continue
+		}
+		if blanks++; l.words() == "" {
+			continue
+		}
+		for ; out.Len() > 0 && blanks > 0; blanks-- {
+			out.WriteByte('\n')
+		}
+		out.WriteString(strings.TrimRightFunc(l.text, isBlank))
+		blanks = 0
+	}
+	return out.String()
+}
+
+// bestLines reads the body in its preferred form or, if that is empty or unreadable, in its other form.
+func (r *reader) bestLines(found content) []line {
+	lines, err := r.bodyLines(found.text)
+	if len(found.spare) > 0 && (err != nil || !slices.ContainsFunc(lines, line.hasWords)) {
+		spare, spareErr := r.bodyLines(found.spare)
+		if slices.ContainsFunc(spare, line.hasWords) {
+			lines, err = spare, spareErr
+		}
+	}
+	r.fail(err)
+	return lines
+}
+
+// bodyLines joins the pieces of a body: Apple Mail starts a new one after each file.
+func (r *reader) bodyLines(pieces []part) (lines []line, problem error) {
+	size := 0
+	for _, p := range pieces {
+		if size += len(p.body); size > maxTextBytes {
+			return nil, textTooLarge()
+		}
+		more, err := r.pieceLines(p)
+		if len(lines)+len(more) > maxLines {
+			return nil, textTooLarge()
+		}
+		lines, problem = append(lines, more...), cmp.Or(problem, err)
+	}
+	return lines, problem
+}
+
+func (r *reader) pieceLines(p part) (lines []line, problem error) {
+	encoded := parseTransfer(p.transfer)
+	data, err := encoded.all(p.body)
+	if err != nil || encoded == unsupported {
+		return nil, damaged(theText())
+	}
+	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("-----BEGIN PGP MESSAGE-----")) { // RFC 9580 6.2
+		return nil, encrypted()
+	}
+	found := parseParams(p.contentType)
+	label := found.word("charset")
+	if label == "" && isHTML(p) {
+		label = metaCharset(data)
+	}
+	text, clean := r.decode(label, data)
+	if !clean {
+		problem = undecodable(theText())
+	}
+	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
+	switch {
+	case isHTML(p):
+		lines, err = htmlLines(text)
+	case strings.Count(text, "\n") > maxLines:
+		err = textTooLarge()
+	case found.word("format") == "flowed":
+		lines = flowedLines(text, found.word("delsp") == "yes")
+	default:
+		lines = plainLines(text)
+	}
+	return lines, cmp.Or(problem, err)
+}
+
+func plainLines(text string) []line {
+	lines := make([]line, 0, strings.Count(text, "\n")+1)
+	for text := range strings.Lines(text) {
+		lines = append(lines, newLine(strings.TrimSuffix(text, "\n")))
+	}
+	return lines
+}
+
+// flowedLines joins the lines that the sender's program wrapped (RFC 3676 4).
+func flowedLines(text string, deleteSpace bool) []line {
+	var lines []line
+	var paragraph strings.Builder
+	depth := 0
+	end := func() {
+		l := line{text: paragraph.String()}
+		if depth > 0 || strings.HasPrefix(l.text, "＞") {
+			l.kind = quoted
+		}
+		lines = append(lines, l)
+		paragraph.Reset()
+	}
+	for raw := range strings.SplitSeq(strings.TrimSuffix(text, "\n"), "\n") {
+		unquoted := strings.TrimLeft(raw, ">")
+		words := strings.TrimPrefix(unquoted, " ") // space-stuffing
+		if paragraph.Len() > 0 && (len(raw)-len(unquoted) != depth || words == "-- ") {
+			end()
+		}
+		depth = len(raw) - len(unquoted)
+		flows := strings.HasSuffix(words, " ") && words != "-- "
+		if flows && deleteSpace {
+			words = words[:len(words)-1]
+		}
+		if paragraph.WriteString(words); !flows {
+			end()
+		}
+	}
+	if paragraph.Len() > 0 {
+		end()
+	}
+	return lines
+}

@@ -1,0 +1,112 @@
+package sheet
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/mailrun/mailrun/internal/request/value"
+)
+
+type kind uint8
+
+const (
+	typed        kind = iota // text, to be read as a parameter is
+	stored                   // a workbook's number or date
+	failed                   // an error such as #N/A
+	uncalculated             // a formula with no saved result
+	merged                   // covered by a merged cell whose value cannot be shared
+)
+
+type cell struct {
+	column  int
+	text    string
+	format  *format // of a stored number
+	kind    kind
+	sums    bool // its formula totals the cells above
+	covered bool // it lies under a merged cell, and has no value of its own
+}
+
+func (c cell) empty() bool {
+	return c.kind == typed && !strings.ContainsFunc(c.text, func(r rune) bool { return !unicode.IsSpace(r) && !unicode.Is(unicode.Cf, r) })
+}
+
+// value returns the cell in the one form of f's type. The error is a phrase.Text.
+func (c cell) value(f value.Field, loc value.Locale) (string, error) {
+	switch {
+	case c.empty():
+		return f.Absent(loc)
+	case c.kind == failed, isError(c.text):
+		return "", f.Problem(errorCell(c.text[:min(len(c.text), 20)]))
+	case c.kind == uncalculated:
+		return "", f.Problem(noResult())
+	case c.kind == merged:
+		return "", f.Problem(mergedCell())
+	case c.kind == stored:
+		return c.storedValue(f, loc)
+	case f.Type != value.Number && isRounded(c.text):
+		return "", f.Problem(roundedCode(c.text))
+	}
+	return f.Parse(c.text, loc)
+}
+
+// isRounded knows what Excel makes of a code of twelve digits or more when it saves a CSV: 1.23457E+11.
+func isRounded(text string) bool {
+	mantissa, exponent, _ := strings.Cut(text, "E+")
+	power, err := strconv.Atoi(exponent)
+	return err == nil && power >= 11 && len(mantissa) <= len("1.23457") && mantissa != "" && strings.Trim(mantissa, "0123456789.,") == ""
+}
+
+// isError knows the errors that are left behind as text by saving as CSV, or by pasting values.
+func isError(text string) bool {
+	switch text {
+	case "#N/A", "#REF!", "#VALUE!", "#DIV/0!", "#NAME?", "#NUM!", "#NULL!", "#SPILL!", "#CALC!", "#NV", "#WERT!", "#BEZUG!":
+		return true
+	}
+	return false
+}
+
+// storedValue needs no locale to read the number: the workbook holds it in one form, whatever it shows.
+func (c cell) storedValue(f value.Field, loc value.Locale) (string, error) {
+	n, err := strconv.ParseFloat(strings.TrimSpace(c.text), 64)
+	switch {
+	case err != nil, math.IsNaN(n), math.IsInf(n, 0):
+		return "", f.Problem(errorCell("#NUM!"))
+	case math.Abs(n) >= 1e15 && f.Type != value.Number:
+		return "", f.Problem(lostDigits())
+	case f.Type == value.Date && c.format.date:
+		if day, ok := c.format.day(n); ok {
+			return f.Accept(day.Format(time.DateOnly), loc)
+		}
+	case !numeric(f):
+		return cell{text: c.format.show(n)}.value(f, loc)
+	case c.format.date, c.format.percent && f.Type == value.Integer:
+	case f.Type == value.Integer:
+		return f.Parse(unambiguous(digits(n)), loc)
+	default:
+		return f.Accept(digits(n), loc)
+	}
+	return "", f.Problem(wrongFormat(c.format.show(n), f.Hint()))
+}
+
+// digits rounds to the 15 digits that a spreadsheet shows, so that 0.1 + 0.2 is 0.3.
+func digits(n float64) string {
+	if n == 0 {
+		return "0"
+	}
+	rounded, _ := strconv.ParseFloat(strconv.FormatFloat(n, 'e', 14, 64), 64)
+	if math.IsInf(rounded, 0) {
+		rounded = n
+	}
+	return strconv.FormatFloat(rounded, 'f', -1, 64)
+}
+
+// unambiguous keeps three decimals from being taken for a group of thousands.
+func unambiguous(number string) string {
+	if _, fraction, _ := strings.Cut(number, "."); len(fraction) == 3 {
+		return number + "0"
+	}
+	return number
+}

@@ -1,0 +1,194 @@
+// Package value reads what people type for a parameter or in a sheet's column, and gives each type one form.
+// Whatever can be read two ways is refused, unless a locale settles it.
+package value
+
+import (
+	"regexp"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/text/fold"
+)
+
+// The types of a field.
+const (
+	Text    = "text"
+	Integer = "integer"
+	Number  = "number"
+	Date    = "date"
+	Boolean = "boolean"
+	Email   = "email"
+)
+
+// maxLength is the most characters in a value. A value goes into an environment variable, where Windows
+// allows 32,767 UTF-16 units and Linux 128 KiB.
+const maxLength = 10000
+
+// Field is a parameter or a column, as the settings declare it.
+type Field struct {
+	Name     string   `toml:"name"`
+	Aliases  []string `toml:"aliases"`
+	Type     string   `toml:"type"` // "" is text
+	Choices  []string `toml:"choices"`
+	Required bool     `toml:"required"`
+	Default  string   `toml:"default"`
+	Pattern  string   `toml:"pattern"` // a regular expression that the whole value must match
+}
+
+// Parse returns the one form of typed. The error is a phrase.Text that names the field and the cause.
+func (f Field) Parse(typed string, loc Locale) (string, error) {
+	typed = trim(typed)
+	if err := f.checkSize(typed); err != nil {
+		return "", err
+	}
+	v, cause := f.read(typed, loc)
+	if cause != nil {
+		return "", f.refuse(typed, cause)
+	}
+	return f.Accept(v, loc)
+}
+
+// Accept is Parse for a value that is already in its type's one form, such as a number stored in a workbook:
+// only the length, choices and pattern are checked.
+func (f Field) Accept(v string, loc Locale) (string, error) {
+	if err := f.checkSize(v); err != nil {
+		return "", err
+	}
+	accepted, cause := f.choose(v, loc)
+	if cause == nil {
+		accepted, cause = f.match(accepted)
+	}
+	if cause != nil {
+		return "", f.refuse(v, cause)
+	}
+	return accepted, nil
+}
+
+// Problem words a cause, which is a whole sentence, as a problem with this field.
+func (f Field) Problem(cause catalog.Text) catalog.Text {
+	return catalog.New("%s: %s", "%s: %s", f.Label(), cause)
+}
+
+// Label names the field to a requester. In Japanese, an alias that is not in ASCII comes first.
+func (f Field) Label() catalog.Text {
+	if alias := f.Spelling("ja"); alias != f.Name {
+		return catalog.Text{EN: f.Name, JA: alias + "（" + f.Name + "）"}
+	}
+	return catalog.Text{EN: f.Name, JA: f.Name}
+}
+
+// Hint says what to write, for the form in a rejection.
+func (f Field) Hint() catalog.Text {
+	switch {
+	case len(f.Choices) > 0:
+		return catalog.Text{EN: "one of: " + strings.Join(f.Choices, ", "), JA: "次のいずれか: " + strings.Join(f.Choices, "、")}
+	case f.Pattern != "":
+		return catalog.New("%s, matching %s", "%s、形式: %s", f.typeHint(), f.Pattern)
+	}
+	return f.typeHint()
+}
+
+func (f Field) typeHint() catalog.Text {
+	switch f.Type {
+	case Integer:
+		return catalog.New("whole number, such as 12000", "整数（例: 12000）")
+	case Number:
+		return catalog.New("number, such as 1234.5", "数値（例: 1234.5）")
+	case Date:
+		return catalog.New("date, such as 2026-04-01", "日付（例: 2026-04-01）")
+	case Boolean:
+		return catalog.New("yes or no", "はい／いいえ")
+	case Email:
+		return catalog.New("mail address, such as ken@example.com", "メールアドレス（例: ken@example.com）")
+	}
+	return catalog.New("text", "文字列")
+}
+
+// A refusal is the rest of a sentence that begins with the refused value.
+type refusal = *catalog.Text
+
+func because(en, ja string, args ...any) refusal {
+	return new(catalog.New(en, ja, args...))
+}
+
+func (f Field) refuse(typed string, cause refusal) catalog.Text {
+	return f.Problem(catalog.New(`"%s" %s`, "「%s」%s", excerpt(typed), *cause))
+}
+
+func (f Field) read(typed string, loc Locale) (string, refusal) {
+	switch f.Type {
+	case Integer:
+		return readInteger(typed, loc)
+	case Number:
+		return readNumber(typed, loc, false)
+	case Date:
+		return readDate(typed, loc)
+	case Boolean:
+		return readBoolean(typed)
+	case Email:
+		return readEmail(typed)
+	}
+	return typed, nil
+}
+
+func (f Field) checkSize(typed string) error {
+	if len(typed) > maxLength && utf8.RuneCountInString(typed) > maxLength {
+		return f.Problem(catalog.New("the value is longer than %d characters. Please shorten it, or attach it as a file.",
+			"値が %d 文字を超えています。短くするか、ファイルとして添付してください。", maxLength))
+	}
+	if strings.ContainsRune(typed, 0) || !utf8.ValidString(typed) {
+		return f.Problem(catalog.New("the value holds a NUL or another character that is not text. Please type it again.",
+			"値に NUL など文字として扱えないものが含まれています。入力し直してください。"))
+	}
+	return nil
+}
+
+// choose returns the choice that v stands for, spelled as in the settings.
+func (f Field) choose(v string, loc Locale) (string, refusal) {
+	if len(f.Choices) == 0 {
+		return v, nil
+	}
+	folded := fold.String(v)
+	for _, choice := range f.Choices {
+		if choice, cause := f.read(trim(choice), loc); cause == nil && fold.String(choice) == folded {
+			return choice, nil
+		}
+	}
+	return "", because("is not a choice. Please write %s.", "は選択肢にありません。%s をご記入ください。", f.Hint())
+}
+
+// match returns v if it fits the pattern, or else its half-width form if that does.
+func (f Field) match(v string) (string, refusal) {
+	if f.Pattern == "" {
+		return v, nil
+	}
+	if pattern, err := regexp.Compile(`^(?:` + f.Pattern + `)$`); err == nil {
+		for _, form := range []string{v, norm.NFKC.String(v)} {
+			if pattern.MatchString(form) {
+				return form, nil
+			}
+		}
+	}
+	return "", because("does not have the expected form. It must match %s", "は所定の形式と異なります。次の形式でご記入ください: %s", f.Pattern)
+}
+
+// trim also drops the zero-width spaces and direction marks that come along with pasted text.
+func trim(s string) string {
+	return strings.TrimFunc(s, func(r rune) bool {
+		return unicode.IsSpace(r) || strings.ContainsRune("\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff", r)
+	})
+}
+
+// excerpt keeps a quoted value to one short line.
+func excerpt(s string) string {
+	const most = 60
+	runes := []rune(strings.Join(strings.Fields(s), " "))
+	if len(runes) > most {
+		return string(runes[:most]) + "…"
+	}
+	return string(runes)
+}

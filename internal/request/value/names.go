@@ -1,0 +1,140 @@
+package value
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"github.com/mailrun/mailrun/internal/text/fold"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// maxNameLength, in bytes, spares long lines of prose from being folded.
+const maxNameLength = 300
+
+// Names finds fields by any of their spellings, for callers that look up many.
+type Names map[string]Field
+
+// Index gathers the names and aliases of fields.
+func Index(fields []Field) Names {
+	names := Names{}
+	for _, f := range fields {
+		for _, spelling := range f.spellings() {
+			names[nameKey(spelling)] = f
+		}
+		names[nameKey(f.Label().JA)] = f // as copied from a rejection
+	}
+	return names
+}
+
+// Find returns the field that spelling names.
+func (n Names) Find(spelling string) (Field, bool) {
+	if len(spelling) > maxNameLength {
+		return Field{}, false
+	}
+	f, ok := n[nameKey(spelling)]
+	return f, ok
+}
+
+// Named finds a field by its name or an alias, whatever the case, width and spacing: "Due Date" names due_date.
+func Named(fields []Field, spelling string) (Field, bool) {
+	return Index(fields).Find(spelling)
+}
+
+func (f Field) spellings() []string {
+	return append([]string{f.Name}, f.Aliases...)
+}
+
+// nameKey drops what forms put in and around a name. Other remarks in brackets stay, since "(千円)" changes the meaning.
+func nameKey(spelling string) string {
+	key := strings.Map(func(r rune) rune {
+		if strings.ContainsRune(" _-*※", r) {
+			return -1
+		}
+		return r
+	}, fold.String(spelling))
+	for _, remark := range [...]string{":", "(required)", "(optional)", "(必須)", "(任意)"} {
+		key = strings.TrimSuffix(key, remark)
+	}
+	return key
+}
+
+// Pair is a value as typed, under the name of its field.
+type Pair struct{ Name, Value string }
+
+const (
+	separators = ":：=＝"
+	bullets    = " \t\u3000\u00a0・･•◦·-－–*＊+■□●○◆◇▼▽▶►★☆◎※"
+)
+
+var numbering = lazy.Regexp(`^(?:[(（]?[0-9０-９]{1,2}[.)．）、]|[①-⑳])[ \t\x{3000}]*`)
+
+// Lines returns, in order, the `name: value` lines of text that name a field. Other lines are prose, and a
+// line with no value is part of a form that was not filled in.
+func Lines(text string, fields []Field) []Pair {
+	names := Index(fields)
+	var pairs []Pair
+	for line := range strings.FieldsFuncSeq(text, endsLine) {
+		name, typed := splitLine(line)
+		if typed == "" {
+			continue
+		}
+		if f, ok := names.Find(name); ok {
+			pairs = append(pairs, Pair{f.Name, typed})
+		}
+	}
+	return pairs
+}
+
+func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }
+
+func splitLine(line string) (name, typed string) {
+	if !strings.ContainsFunc(line, endsName) {
+		return "", ""
+	}
+	line = trim(line)
+	bare := strings.TrimLeft(line, bullets)
+	lead := line[:len(line)-len(bare)]
+	bare = bare[len(numbering().FindString(bare)):]
+	if name, rest, ok := cutBrackets(bare); ok {
+		if before, after, ok := cutSeparator(rest); ok && trim(before) == "" {
+			rest = after
+		}
+		return name, trim(rest)
+	}
+	name, typed, _ = cutSeparator(bare)
+	if stars := lead[len(strings.TrimRight(lead, "*")):]; !strings.HasSuffix(name, "*") {
+		// Gmail's plain text shows bold as "*name:* value" or "*name: value*".
+		typed = cutEither(typed, stars)
+	}
+	return name, trim(typed)
+}
+
+// endsName is asked of every character of every mail, so it rules out letters at once.
+func endsName(r rune) bool {
+	return (r < 'a' || r > 'z') && r != ' ' && strings.ContainsRune(separators+"】]］", r)
+}
+
+func cutBrackets(line string) (name, rest string, ok bool) {
+	for _, pair := range [...][2]string{{"【", "】"}, {"[", "]"}, {"［", "］"}} {
+		if inside, ok := strings.CutPrefix(line, pair[0]); ok {
+			return strings.Cut(inside, pair[1])
+		}
+	}
+	return "", "", false
+}
+
+func cutSeparator(line string) (before, after string, ok bool) {
+	at := strings.IndexAny(line, separators)
+	if at < 0 {
+		return line, "", false
+	}
+	_, size := utf8.DecodeRuneInString(line[at:])
+	return line[:at], line[at+size:], true
+}
+
+func cutEither(s, mark string) string {
+	if rest, ok := strings.CutPrefix(trim(s), mark); ok {
+		return rest
+	}
+	return strings.TrimSuffix(s, mark)
+}

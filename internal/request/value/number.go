@@ -1,0 +1,135 @@
+package value
+
+import (
+	"math/big"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/mailrun/mailrun/internal/text/fold"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// maxNumberLength keeps every number within a float64's range, for `when`.
+const maxNumberLength = 100
+
+const (
+	// Shift_JIS has the yen sign where ASCII has the backslash.
+	yenMarks   = `jp¥|¥|\\|円|yen|jpy`
+	otherMarks = `(?:us|ca|au|nz|hk|nt|[acsr])?\$|\p{Sc}|元|원|ドル|ユーロ|euros?|dollars?|s?fr\.?|kr\.?|zł|kč|rs\.?|` +
+		`usd|eur|gbp|chf|cny|rmb|krw|inr|aud|cad|nzd|sgd|hkd|twd|thb|vnd|php|idr|myr|sek|nok|dkk|pln|czk|huf|brl|mxn|zar`
+	currency = `(` + yenMarks + `|` + otherMarks + `)?`
+)
+
+var (
+	amountForm  = lazy.Regexp(`^([-+]?) ?` + currency + ` ?([-+]?) ?([\d.,][\d.,' 千万億]*?)([.,]?--?)? ?` + currency + `$`)
+	yenMark     = lazy.Regexp(yenMarks)
+	exponent    = lazy.Regexp(`^([-+]?\d+)(?:[.,](\d+))?e([-+]?\d\d?)$`)
+	numberSigns = sync.OnceValue(func() *strings.Replacer {
+		return strings.NewReplacer("−", "-", "‐", "-", "–", "-", "—", "-", "―", "-", "▲", "-", "△", "-", "’", "'", "、", ",")
+	})
+)
+
+func readInteger(typed string, loc Locale) (string, refusal) {
+	v, cause := readNumber(typed, loc, true)
+	if cause != nil {
+		return "", cause
+	}
+	if strings.Contains(v, ".") {
+		return "", because("is not a whole number. Please write one such as 12000.", "は整数ではありません。12000 のようにご記入ください。")
+	}
+	if _, err := strconv.ParseInt(v, 10, 64); err != nil {
+		return "", because("is too large. A whole number may have 18 digits.", "は大きすぎます。整数は 18 桁までです。")
+	}
+	return v, nil
+}
+
+// readNumber works on the digits as text, so that no amount is rounded on its way to a step.
+func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
+	// NFKC would turn 10² into 102.
+	if len(typed) > maxNumberLength || strings.ContainsAny(typed, "⁰¹²³⁴⁵⁶⁷⁸⁹") {
+		return "", notANumber()
+	}
+	if allDigits(typed) {
+		return tidy(typed, ""), nil
+	}
+	s := numberSigns().Replace(fold.String(typed))
+	if len(s) > 2 && s[0] == '(' && s[len(s)-1] == ')' { // an accountant's minus
+		s = "-" + strings.TrimSpace(s[1:len(s)-1])
+	}
+	if m := exponent().FindStringSubmatch(s); m != nil {
+		return readScientific(m[1], m[2], atoi(m[3]))
+	}
+	m := amountForm().FindStringSubmatch(s)
+	if m == nil {
+		return "", explainNumber(s)
+	}
+	sign, digits, dash, yen := m[1]+m[3], strings.TrimSpace(m[4]), m[5], yenMark().MatchString(m[2]+m[6])
+	// A dash closes an amount in ¥1,200- and 12,-; on its own it may be a minus instead.
+	if len(sign) > 1 || strings.HasPrefix(dash, "-") && !yen {
+		return "", because("has an unclear sign. Please put one minus sign in front, or none.", "は符号がはっきりしません。負の数は先頭にマイナスを 1 つ付けてください。")
+	}
+	if loc.decimal == 0 && (yen || strings.ContainsAny(digits, "千万億")) {
+		loc.decimal = '.'
+	}
+	v, cause := readMyriads(digits, loc, whole)
+	if cause == nil && sign == "-" && v != "0" {
+		v = "-" + v
+	}
+	return v, cause
+}
+
+func notANumber() refusal {
+	return because("is not a number. Please write it in digits, such as 12000.", "は数値として読み取れません。12000 のように数字でご記入ください。")
+}
+
+func explainNumber(s string) refusal {
+	if !strings.HasSuffix(s, "%") {
+		return notANumber()
+	}
+	return because("is a percentage, and 15%% could mean 15 or 0.15. Please write the number without the %% sign.",
+		"は百分率のため、15%% が 15 か 0.15 かを判断できません。%% を付けずにご記入ください。")
+}
+
+// readScientific refuses a number whose last digits are left out, as in the 4.9E+12 that Excel saves for a barcode.
+func readScientific(integer, fraction string, power int) (string, refusal) {
+	n, ok := new(big.Rat).SetString(integer + "." + fraction + "e" + strconv.Itoa(power))
+	if !ok || power > len(fraction) {
+		return "", because("is in scientific notation, which may have lost digits. Please write all the digits.",
+			"は指数表記のため、桁が失われているおそれがあります。すべての桁をご記入ください。")
+	}
+	return exactly(n), nil
+}
+
+func exactly(n *big.Rat) string {
+	decimals, _ := n.FloatPrec()
+	return n.FloatString(decimals)
+}
+
+// readMyriads reads digits that may be counted in Japanese units, as in 1億2,000万, 1.5万 or 3千万.
+func readMyriads(s string, loc Locale, whole bool) (string, refusal) {
+	if !strings.ContainsAny(s, "千万億") {
+		return readDigits(s, loc, whole)
+	}
+	sum := new(big.Rat)
+	for _, unit := range []struct {
+		mark string
+		size int64
+	}{{"千億", 1e11}, {"億", 1e8}, {"千万", 1e7}, {"万", 1e4}, {"千", 1e3}, {"", 1}} {
+		count, rest, found := strings.Cut(s, unit.mark)
+		if unit.mark == "" {
+			count = s
+		}
+		if !found || s == "" {
+			continue
+		}
+		v, cause := readDigits(strings.TrimSpace(count), loc, false)
+		part, ok := new(big.Rat).SetString(v)
+		if cause != nil || !ok {
+			return "", notANumber()
+		}
+		sum.Add(sum, part.Mul(part, big.NewRat(unit.size, 1)))
+		s = rest
+	}
+	return exactly(sum), nil
+}

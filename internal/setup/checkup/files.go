@@ -1,0 +1,117 @@
+package checkup
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/notice/render"
+	"github.com/mailrun/mailrun/internal/program"
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+// secrets looks only at who may read them. One that is missing shows when its server is tried.
+func secrets(s *settings.Settings) []Finding {
+	if runtime.GOOS == "windows" { // a file's mode says nothing of its access list
+		return nil
+	}
+	r := report{topic: "secrets"}
+	for _, path := range secretFiles(s) {
+		if info, err := os.Stat(path); err == nil && info.Mode().Perm()&0o004 != 0 {
+			r.add(Warning, "%s holds a secret, and its mode lets every user read it; run chmod 600 on it", path)
+		}
+	}
+	return r.findings
+}
+
+func secretFiles(s *settings.Settings) []string {
+	paths := []string{s.Redis.PasswordFile, s.IMAP.PasswordFile, s.SMTP.PasswordFile}
+	for _, oauth := range []*auth.OAuth{s.IMAP.OAuth, s.SMTP.OAuth} {
+		if oauth != nil {
+			paths = append(paths, oauth.ClientSecretFile, oauth.KeyFile, oauth.RefreshTokenFile)
+		}
+	}
+	if address, err := url.Parse(s.Redis.URL); err == nil {
+		if _, given := address.User.Password(); given || address.Query().Has("password") {
+			paths = append(paths, s.Path)
+		}
+	}
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+func templates(s *settings.Settings) []Finding {
+	if s.Templates == "" {
+		return nil
+	}
+	r := report{topic: "templates"}
+	writer, err := render.New(s)
+	if err == nil {
+		err = writer.Check()
+	}
+	if err != nil {
+		r.fail(err)
+	}
+	return r.orOK("every notice can be written with %s", s.Templates)
+}
+
+func programs(s *settings.Settings) []Finding {
+	r := report{topic: "programs"}
+	for _, p := range s.Processes {
+		for _, step := range p.Steps {
+			where := fmt.Sprintf("process %q", p.Name)
+			if len(p.Steps) > 1 {
+				where += fmt.Sprintf(", step %q", step.Name)
+			}
+			if step.Function != "" {
+				r.add(Note, "%s: the Go function %q is run by the worker program that has it, not by mailrun work", where, step.Function)
+			}
+			r.command(where, step.Command, s.Dir)
+		}
+	}
+	r.command("alert_command", s.AlertCommand, s.Dir)
+	return r.findings
+}
+
+func (r *report) command(where string, command []string, dir string) {
+	if command == nil {
+		return
+	}
+	path, err := program.Find(command[0], dir)
+	if err != nil {
+		r.add(Problem, "%s: %v", where, err)
+	} else if script := missingScript(command, dir); script != "" {
+		r.add(Problem, "%s: %s does not exist; create it or correct the command", where, script)
+	} else {
+		r.add(OK, "%s: %s", where, path)
+	}
+}
+
+// missingScript finds the file that is not there in a command such as ["python3", "book.py"].
+func missingScript(command []string, dir string) string {
+	i := slices.IndexFunc(command[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") })
+	if file := slices.Index(command, "-File"); file > 0 && file+1 < len(command) { // PowerShell's other options take values
+		i = file
+	} else if i > 0 { // it may be the value of an option, as in -m or -c
+		return ""
+	}
+	interpreter := strings.TrimRight(strings.TrimSuffix(strings.ToLower(filepath.Base(command[0])), ".exe"), "0123456789.")
+	if i < 0 || !slices.Contains([]string{"sh", "bash", "python", "py", "ruby", "perl", "php", "node", "pwsh", "powershell"}, interpreter) {
+		return ""
+	}
+	script := command[i+1]
+	if !filepath.IsAbs(script) {
+		script = filepath.Join(dir, script)
+	}
+	if _, err := os.Stat(script); filepath.Ext(script) == "" || !errors.Is(err, fs.ErrNotExist) {
+		return ""
+	}
+	return script
+}

@@ -1,0 +1,118 @@
+package checkup_test
+
+import (
+	"runtime"
+	"strings"
+	"testing"
+
+	"github.com/mailrun/mailrun/internal/setup/checkup"
+	"github.com/mailrun/mailrun/internal/testbed"
+)
+
+func needUnix(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("this needs Unix file modes")
+	}
+}
+
+func TestEveryProgramIsLookedFor(t *testing.T) {
+	needUnix(t)
+	r := newRig(t)
+	r.write("good.sh", "#!/bin/sh\n", 0o755)
+	r.write("plain.sh", "#!/bin/sh\n", 0o644)
+	r.top += "\nalert_command = [\"./page.sh\"]"
+	r.steps = `step = [
+		{ name = "good", command = ["./good.sh", "new.txt"] },
+		{ name = "given", command = ["sh", "plain.sh"] },
+		{ name = "inline", command = ["sh", "-c", "./good.sh a.b"] },
+		{ name = "gone", command = ["./gone.sh"] },
+		{ name = "script", command = ["sh", "lost.sh"] },
+		{ name = "plain", command = ["./plain.sh"] },
+		{ name = "go", function = "book" },
+		{ name = "boss", approvers = ["boss@office.test"] },
+	]`
+	found := r.check()
+	for _, step := range []string{"good", "given", "inline"} {
+		found.has(checkup.OK, "programs", `step "`+step+`"`)
+	}
+	found.has(checkup.Problem, "programs", `step "gone"`, "gone.sh does not exist")
+	found.has(checkup.Problem, "programs", `step "script"`, "lost.sh does not exist")
+	found.has(checkup.Problem, "programs", `step "plain"`, "chmod +x")
+	found.has(checkup.Problem, "programs", "alert_command", "page.sh")
+	found.has(checkup.Note, "programs", `step "go"`, `"book"`)
+	found.omits(`step "boss"`)
+}
+
+func TestTemplates(t *testing.T) {
+	r := newRig(t)
+	r.top += "\ntemplates = \"notices\""
+	r.check().has(checkup.Problem, "templates", "there is no folder")
+
+	r.write("notices/en/started.txt", "On it.\n", 0o644)
+	r.check().has(checkup.OK, "templates")
+
+	r.write("notices/en/received.txt", "{{.NoSuchThing}}", 0o644)
+	r.write("notices/en/done.txt", "Done.", 0o644)
+	found := r.check()
+	found.has(checkup.Problem, "templates", "NoSuchThing")
+	found.has(checkup.Problem, "templates", "done.txt", "overrides nothing")
+}
+
+func TestPeopleWhoWouldGetNoMail(t *testing.T) {
+	r := newRig(t)
+	r.top = `admins = ["ops@it.test", "robot@office.test", "ken@office.test"]` + "\n" + `recipients.allow = ["*@office.test", "aiko@branch.test"]`
+	r.senders = `allow = ["*@office.test", "*@branch.test", "aiko@branch.test", "*"]` + "\nverify = \"dkim\""
+	r.steps = `step = [{ name = "boss", approvers = ["Boss@HQ.test"] }]`
+	found := r.check()
+	found.has(checkup.Problem, "recipients", "admin ops@it.test", "recipients.allow")
+	found.has(checkup.Problem, "recipients", "robot@office.test is the robot")
+	found.has(checkup.Problem, "recipients", "approver boss@hq.test")
+	found.has(checkup.Warning, "recipients", "sender *@branch.test ")
+	found.has(checkup.Warning, "recipients", "sender * ")
+	for _, reachable := range []string{"ken@", "sender aiko@", "sender *@office.test"} {
+		found.omits(reachable)
+	}
+
+	r.top = `admins = ["ops@it.test"]`
+	r.check().atMost(checkup.OK, "recipients")
+}
+
+func TestWeakOrUnfinishedSenderRules(t *testing.T) {
+	r := newRig(t)
+	r.imap = table("imap", testbed.IMAP(t, testbed.Embedded()).Account)
+	for verify, want := range map[string]string{
+		`verify = "none"`:         "under any name",
+		`verify = "microsoft365"`: "anyone can forge outside Microsoft 365",
+		"verify = \"dmarc\"\nauthserv_id = \"mx.example.com\"": "no mail is verified",
+	} {
+		r.senders = "allow = [\"*@example.com\"]\n" + verify
+		found := r.check()
+		found.has(checkup.Warning, "senders", want)
+		found.has(checkup.Warning, "settings", "example.com", "senders.allow")
+	}
+}
+
+func TestAProcessOpenToSendersWhoAreIgnored(t *testing.T) {
+	r := newRig(t)
+	r.senders = "allow = [\"aiko@office.test\", \"*@branch.test\"]\nverify = \"dkim\""
+	r.steps += "\nsenders = [\"*@office.test\", \"ken@branch.test\", \"mia@hq.test\"]"
+	found := r.check()
+	found.has(checkup.Warning, "senders", "open to mia@hq.test")
+	found.omits("open to *@office.test")
+	found.omits("open to ken@")
+}
+
+func TestSecretsThatAnyoneCanRead(t *testing.T) {
+	needUnix(t)
+	r, box := newRig(t), testbed.IMAP(t, testbed.Embedded()).Account
+	box.PasswordFile = r.write("password", testbed.Password, 0o640)
+	r.imap = table("imap", box)
+	r.check().atMost(checkup.OK, "secrets")
+
+	r.write("password", testbed.Password, 0o644)
+	r.redis = strings.Replace(r.redis, "//", "//:in-the-url@", 1)
+	found := r.check()
+	found.has(checkup.Warning, "secrets", box.PasswordFile, "chmod 600")
+	found.has(checkup.Warning, "secrets", "mailrun.toml", "chmod 600")
+	found.omits("in-the-url")
+}
