@@ -8,20 +8,6 @@ import (
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
-// Word is what a reply says.
-type Word string
-
-// The words a reply can say.
-const (
-	None    Word = ""
-	Status  Word = "status"
-	Cancel  Word = "cancel"
-	Approve Word = "approve"
-	Reject  Word = "reject"
-	Help    Word = "help"
-	Thanks  Word = "thanks" // nothing but thanks or acknowledgement
-)
-
 // courtesyRoom is how many bytes a banner and greetings may take at either end of a reply. Past it, all is content.
 const courtesyRoom = 4096
 
