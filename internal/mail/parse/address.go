@@ -1,6 +1,12 @@
 package parse
 
-import "strings"
+import (
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/text/charset"
+	"github.com/mailrun/mailrun/internal/text/clip"
+)
 
 // soleAddress returns the one address in a From header, or "". net/mail refuses what people do send: a bare
 // comma or bracket in the name, a name in raw Shift_JIS, and carrier addresses such as a..b.@example.com.
@@ -22,6 +28,41 @@ func soleAddress(value string) string {
 		return ""
 	}
 	return bareAddress(found[0])
+}
+
+// addressList returns each address in To or Cc headers once. It passes over those that cannot be read.
+func addressList(values []string) []string {
+	var addresses []string
+	for _, value := range values {
+		words, balanced := addressWords(value, true)
+		if !balanced {
+			words, _ = addressWords(value, false)
+		}
+		for i, word := range words {
+			isName := word[0] != '<' && i+1 < len(words) && words[i+1][0] == '<'
+			if address := bareAddress(word); address != "" && !isName {
+				addresses = append(addresses, address)
+			}
+		}
+	}
+	return slices.Clip(distinct(addresses, nil))
+}
+
+// displayName returns the name in "Name <address>" or "address (Name)". A garbled one is no name.
+func (r *reader) displayName(from string) string {
+	var name string
+	if at := strings.LastIndexByte(from, '<'); at >= 0 {
+		name = from[:at]
+	} else if _, comment, found := strings.Cut(from, "("); found {
+		name = strings.TrimSuffix(strings.TrimSpace(comment), ")")
+	}
+	name, clean := r.decodeWords(name)
+	name = strings.Join(strings.Fields(strings.ReplaceAll(name, `\"`, `"`)), " ")
+	name = strings.Trim(name, `"' `)
+	if !clean || !charset.Clean(name) || bareAddress(name) != "" {
+		return ""
+	}
+	return clip.Prefix(name, maxNameBytes)
 }
 
 // addressWords splits a header into words, commas and <bracketed> addresses. With quoting, it leaves out

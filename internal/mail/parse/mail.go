@@ -35,7 +35,15 @@ type Mail struct {
 	Date      string           // the header as sent
 	Thread    []string         // the ids in References, then In-Reply-To; each once, with <>, safe for a header
 	Text      string           // the sender's own words: no history or signature, and no blank line at either end
-	Files     []File
+	// Written is all that the sender wrote. Unlike Text it keeps the signature, and whatever stands in or below it.
+	Written string
+	Files   []File
+
+	FromName string   // the name beside the From address, decoded; "" if there is none
+	To, Cc   []string // the bare addresses that could be read, in lower case
+	// ForwardedFrom is the address of whoever wrote the mail that this one forwards, as the forward states it.
+	// Nothing verifies it.
+	ForwardedFrom string
 }
 
 // Read reads a whole mail. Text that names no charset, or an unknown one, is read as assumed (UTF-8 if nil).
@@ -48,6 +56,7 @@ func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	lines := r.bestLines(found)
 	own := ownWords(lines)
 	mail.Text = join(own)
+	mail.Written = join(allWritten(lines))
 	mail.Files = chooseFiles(found.files, lines, own)
 	return mail, r.problem
 }
@@ -93,7 +102,10 @@ func (r *reader) envelope(raw []byte) (*Mail, part) {
 	header := &mail.Header
 	if from := header.Values("From"); len(from) == 1 {
 		mail.From = soleAddress(from[0])
+		mail.FromName = r.displayName(from[0])
 	}
+	mail.To = addressList(header.Values("To"))
+	mail.Cc = addressList(header.Values("Cc"))
 	mail.Subject = r.subject(header.Get("Subject"))
 	mail.Date = header.Get("Date")
 	if ids := messageIDs(header.Get("Message-Id")); len(ids) > 0 {

@@ -9,6 +9,21 @@ import (
 // ownWords returns the lines that the sender wrote in this mail. History that is marked line by line is
 // passed over, so that words between or below it count. History that has only a beginning runs to the end.
 func ownWords(lines []line) []line {
+	return trimSignedCard(trimRuledSignature(withoutHistory(lines, false)))
+}
+
+// allWritten is ownWords with the signature, and with every line between quoted ones.
+func allWritten(lines []line) []line {
+	lines = slices.Clone(lines)
+	for i := range lines {
+		if lines[i].kind == signature {
+			lines[i].kind = written
+		}
+	}
+	return withoutHistory(lines, true)
+}
+
+func withoutHistory(lines []line, keepAll bool) []line {
 	own := make([]line, 0, len(lines))
 	inSignature := false
 	for i := 0; i < len(lines); i++ {
@@ -31,11 +46,14 @@ func ownWords(lines []line) []line {
 			break
 		}
 		inSignature = inSignature || startsSignature(lines[i:])
-		if !inSignature && l.kind != foreignPicture && !isAppSignature(l.words()) && !fellOutOfQuote(lines, i) {
+		if l.kind == foreignPicture || isAppSignature(l.words()) {
+			continue
+		}
+		if keepAll || !inSignature && !fellOutOfQuote(lines, i) {
 			own = append(own, l)
 		}
 	}
-	return trimSignedCard(trimRuledSignature(own))
+	return own
 }
 
 // nextWords returns the first line that is not blank.

@@ -191,7 +191,7 @@ func TestAFormReadsBackAsItWasFilledIn(t *testing.T) {
 	for _, language := range languages {
 		var form []notice.Param
 		for _, f := range fields {
-			form = append(form, notice.Param{Name: f.Label().In(language), Hint: f.Hint().In(language), Required: f.Required})
+			form = append(form, notice.Param{Name: f.Title().In(language), Hint: f.Hint().In(language), Required: f.Required})
 		}
 		text := render(t, writer(t, language, nil), notice.Rejected, notice.Content{Kind: notice.Invalid, Correctable: true, Form: form}).Text
 		if read := value.Lines(text, fields); len(read) > 0 {

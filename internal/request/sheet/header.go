@@ -97,7 +97,7 @@ func (s *search) asHeader(r record) *header {
 		if first, taken := found[f.Name]; ok && !taken {
 			found[f.Name] = c
 		} else if ok && len(h.doubled) <= len(s.Columns) {
-			h.doubled = append(h.doubled, doubledColumn(f.Label(), first.column, c.column))
+			h.doubled = append(h.doubled, doubledColumn(f.Title(), first.column, c.column))
 		}
 	}
 	for _, f := range s.Columns {
@@ -129,7 +129,7 @@ func (s *search) wanted() catalog.Text {
 func labels(fields []value.Field) catalog.Text {
 	var en, ja []string
 	for _, f := range fields {
-		en, ja = append(en, f.Label().EN), append(ja, f.Label().JA)
+		en, ja = append(en, f.Title().EN), append(ja, f.Title().JA)
 	}
 	return catalog.Text{EN: strings.Join(en, ", "), JA: strings.Join(ja, "、")}
 }

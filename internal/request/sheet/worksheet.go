@@ -21,7 +21,7 @@ func (w *worksheet) table(file string, h *header) (*table, error) {
 	for _, c := range h.columns {
 		for _, hidden := range w.hiddenColumns {
 			if c.at > 0 && hidden.hasColumn(c.at) {
-				t.refusals = append(t.refusals, hiddenColumn(c.Label(), c.at))
+				t.refusals = append(t.refusals, hiddenColumn(c.Title(), c.at))
 				break
 			}
 		}

@@ -37,6 +37,10 @@ type Field struct {
 	Required bool     `toml:"required"`
 	Default  string   `toml:"default"`
 	Pattern  string   `toml:"pattern"` // a regular expression that the whole value must match
+	// Label is what people read in place of the name. They may write it as a name too.
+	Label catalog.Label `toml:"label"`
+	// Unit is what a number counts, such as 円 or kg. People read it beside the number, and may write it there.
+	Unit catalog.Label `toml:"unit"`
 }
 
 // Parse returns the one form of typed. The error is a phrase.Text that names the field and the cause.
@@ -70,15 +74,7 @@ func (f Field) Accept(v string, loc Locale) (string, error) {
 
 // Problem words a cause, which is a whole sentence, as a problem with this field.
 func (f Field) Problem(cause catalog.Text) catalog.Text {
-	return catalog.New("%s: %s", "%s: %s", f.Label(), cause)
-}
-
-// Label names the field to a requester. In Japanese, an alias that is not in ASCII comes first.
-func (f Field) Label() catalog.Text {
-	if alias := f.Spelling("ja"); alias != f.Name {
-		return catalog.Text{EN: f.Name, JA: alias + "（" + f.Name + "）"}
-	}
-	return catalog.Text{EN: f.Name, JA: f.Name}
+	return catalog.New("%s: %s", "%s: %s", f.Title(), cause)
 }
 
 // Hint says what to write, for the form in a rejection.
@@ -122,9 +118,9 @@ func (f Field) refuse(typed string, cause refusal) catalog.Text {
 func (f Field) read(typed string, loc Locale) (string, refusal) {
 	switch f.Type {
 	case Integer:
-		return readInteger(typed, loc)
+		return readInteger(f.withoutUnit(typed), loc)
 	case Number:
-		return readNumber(typed, loc, false)
+		return readNumber(f.withoutUnit(typed), loc, false)
 	case Date:
 		return readDate(typed, loc)
 	case Boolean:
@@ -133,6 +129,21 @@ func (f Field) read(typed string, loc Locale) (string, refusal) {
 		return readEmail(typed)
 	}
 	return typed, nil
+}
+
+func (f Field) isNumeric() bool { return f.Type == Integer || f.Type == Number }
+
+// withoutUnit takes the field's own unit off the end of a number. A yen mark stays, since it settles the decimal point.
+func (f Field) withoutUnit(typed string) string {
+	for _, unit := range []string{f.Unit.EN, f.Unit.JA} {
+		if unit == "" || yenMark().FindString(fold.String(unit)) == fold.String(unit) {
+			continue
+		}
+		if number, found := strings.CutSuffix(fold.String(typed), fold.String(unit)); found && !hasPower(typed) {
+			return trim(number)
+		}
+	}
+	return typed
 }
 
 func (f Field) checkSize(typed string) error {

@@ -21,7 +21,7 @@ func Index(fields []Field) Names {
 		for _, spelling := range f.spellings() {
 			names[nameKey(spelling)] = f
 		}
-		names[nameKey(f.Label().JA)] = f // as copied from a rejection
+		names[nameKey(f.aliasAndName())] = f // as copied from a rejection
 	}
 	return names
 }
@@ -41,7 +41,13 @@ func Named(fields []Field, spelling string) (Field, bool) {
 }
 
 func (f Field) spellings() []string {
-	return append([]string{f.Name}, f.Aliases...)
+	spellings := append([]string{f.Name}, f.Aliases...)
+	for _, label := range []string{f.Label.EN, f.Label.JA} {
+		if label != "" {
+			spellings = append(spellings, label)
+		}
+	}
+	return spellings
 }
 
 // nameKey drops what forms put in and around a name. Other remarks in brackets stay, since "(千円)" changes the meaning.

@@ -23,6 +23,7 @@ const (
 
 var (
 	amountForm  = lazy.Regexp(`^([-+]?) ?` + currency + ` ?([-+]?) ?([\d.,][\d.,' 千万億]*?)([.,]?--?)? ?` + currency + `$`)
+	raisedDigit = lazy.Regexp(`(?:^|\PL)[⁰¹²³⁴⁵⁶⁷⁸⁹]`)
 	yenMark     = lazy.Regexp(yenMarks)
 	exponent    = lazy.Regexp(`^([-+]?\d+)(?:[.,](\d+))?e([-+]?\d\d?)$`)
 	numberSigns = sync.OnceValue(func() *strings.Replacer {
@@ -46,8 +47,7 @@ func readInteger(typed string, loc Locale) (string, refusal) {
 
 // readNumber works on the digits as text, so that no amount is rounded on its way to a step.
 func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
-	// NFKC would turn 10² into 102.
-	if len(typed) > maxNumberLength || strings.ContainsAny(typed, "⁰¹²³⁴⁵⁶⁷⁸⁹") {
+	if len(typed) > maxNumberLength || hasPower(typed) {
 		return "", notANumber()
 	}
 	if allDigits(typed) {
@@ -77,6 +77,11 @@ func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
 		v = "-" + v
 	}
 	return v, cause
+}
+
+// hasPower finds a raised digit that is no part of a unit such as m². Folding would turn 10² into 102.
+func hasPower(typed string) bool {
+	return strings.ContainsAny(typed, "⁰¹²³⁴⁵⁶⁷⁸⁹") && raisedDigit().MatchString(typed)
 }
 
 func notANumber() refusal {

@@ -1,18 +1,29 @@
 package value
 
 import (
+	"cmp"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // Spelling is the name that a requester who writes in language would give the field.
 func (f Field) Spelling(language string) string {
+	if language == catalog.Japanese {
+		return cmp.Or(f.Label.JA, f.japaneseAlias(), f.Name)
+	}
+	return cmp.Or(f.Label.EN, f.Name)
+}
+
+// japaneseAlias returns the first alias that is not in ASCII, or "".
+func (f Field) japaneseAlias() string {
 	for _, alias := range f.Aliases {
-		if language == "ja" && utf8.RuneCountInString(alias) != len(alias) {
+		if utf8.RuneCountInString(alias) != len(alias) {
 			return alias
 		}
 	}
-	return f.Name
+	return ""
 }
 
 // Spell writes a value that is in its one form so that a person in this locale, and Parse, read it the same way.

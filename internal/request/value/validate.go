@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
@@ -38,6 +39,14 @@ func (f Field) validate(loc Locale) error {
 		if nameKey(alias) == "" || len(alias) > maxNameLength {
 			return fmt.Errorf("aliases: %q is not a name; write a word or a few, in at most %d bytes", alias, maxNameLength)
 		}
+	}
+	for _, label := range []string{f.Label.EN, f.Label.JA} {
+		if label != "" && nameKey(label) == "" || len(label) > maxNameLength || strings.ContainsFunc(label, endsLine) {
+			return fmt.Errorf("label: %q is not a name; write a word or a few, in at most %d bytes", label, maxNameLength)
+		}
+	}
+	if f.Unit != (catalog.Label{}) && !f.isNumeric() {
+		return errors.New(`unit: only a number has one; add type = "integer" or "number", or remove it`)
 	}
 	if types := []string{Text, Integer, Number, Date, Boolean, Email}; f.Type != "" && !slices.Contains(types, f.Type) {
 		return fmt.Errorf("type: %q is not a type; write one of %s", f.Type, strings.Join(types, ", "))
