@@ -100,6 +100,7 @@ func (s *Settings) prepare(c checker) {
 	s.prepareServers(c)
 	s.prepareSenders(c.in("senders."))
 	s.prepareProcesses(c)
+	s.prepareRecords(c)
 	c.in("recipients.allow: ").add(s.Recipients.Allow.tidy(false))
 	if s.Recipients.Allow == nil {
 		s.Recipients.Allow = slices.Concat(s.Senders.Allow, s.Admins, s.Approvers())

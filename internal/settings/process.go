@@ -16,23 +16,25 @@ import (
 
 // Process is a [[process]] block.
 type Process struct {
-	Name        string        `toml:"name"`
-	Description string        `toml:"description"`
-	Subjects    []string      `toml:"subjects"`
-	Pattern     string        `toml:"pattern"`
-	Senders     Addresses     `toml:"senders"`
-	Slots       Count         `toml:"slots"`
-	Priority    int           `toml:"priority"`
-	Hours       *string       `toml:"hours"`
-	Holidays    []string      `toml:"holidays"`
-	LocaleTag   string        `toml:"locale"`
-	Charset     string        `toml:"charset"`
-	Key         string        `toml:"key"`
-	PauseAfter  Count         `toml:"pause_after"`
-	Params      []value.Field `toml:"param"`
-	Columns     []value.Field `toml:"column"`
-	Steps       []*Step       `toml:"step"`
-	Action                    // short for one step, which is named as the process is
+	Name         string        `toml:"name"`
+	Description  string        `toml:"description"`
+	Subjects     []string      `toml:"subjects"`
+	Pattern      string        `toml:"pattern"`
+	Senders      Addresses     `toml:"senders"`
+	Slots        Count         `toml:"slots"`
+	Priority     int           `toml:"priority"`
+	Hours        *string       `toml:"hours"`
+	Holidays     []string      `toml:"holidays"`
+	LocaleTag    string        `toml:"locale"`
+	Charset      string        `toml:"charset"`
+	Key          string        `toml:"key"`
+	PauseAfter   Count         `toml:"pause_after"`
+	Keep         Duration      `toml:"keep"`
+	MinutesSaved float64       `toml:"minutes_saved"`
+	Params       []value.Field `toml:"param"`
+	Columns      []value.Field `toml:"column"`
+	Steps        []*Step       `toml:"step"`
+	Action                     // short for one step, which is named as the process is
 
 	Calendar hours.Calendar    `toml:"-"`
 	Locale   value.Locale      `toml:"-"`

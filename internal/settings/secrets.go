@@ -17,7 +17,7 @@ const ConsoleToken = "MAILRUN_CONSOLE_TOKEN"
 // outer job's variables. MAILRUN_CONFIG is set, so that `mailrun notify` and `submit` work from a step.
 func (s *Settings) Environment() []string {
 	shared := auth.Account{OAuth: s.OAuth}
-	hidden := slices.Concat(s.IMAP.SecretVariables(), s.SMTP.SecretVariables(), shared.SecretVariables(), []string{
+	hidden := slices.Concat(s.IMAP.SecretVariables(), s.SMTP.SecretVariables(), shared.SecretVariables(), s.recordsVariables(), []string{
 		ConsoleToken, "MAILRUN_CONFIG", "MAILRUN_JOB", "MAILRUN_STEP", "MAILRUN_ATTEMPT", "MAILRUN_REVISION",
 		"MAILRUN_FROM", "MAILRUN_ROW", "MAILRUN_INPUT", "MAILRUN_OUTPUT",
 	})

@@ -42,6 +42,7 @@ type Settings struct {
 	Recipients   Recipients  `toml:"recipients"`
 	Limits       Limits      `toml:"limits"`
 	Alerts       Alerts      `toml:"alerts"`
+	Records      *Records    `toml:"records"`
 	Processes    []*Process  `toml:"process"`
 
 	Path     string         `toml:"-"` // absolute
