@@ -55,8 +55,8 @@ func (p *pool) addSheet(ctx context.Context, packed *parcel, n queue.Notice, bat
 		packed.NoSheet = true
 	case err != nil:
 		return nil, err
-	case packed.fits(batch.Sheet.Name, int64(len(sheet))):
-		packed.attach(batch.Sheet.Name, sheet)
+	case packed.fits(sheet.Name, int64(len(sheet.Data))):
+		packed.attach(sheet.Name, sheet.Data)
 	}
 	return rowFiles, nil
 }

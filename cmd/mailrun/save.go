@@ -11,6 +11,7 @@ import (
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/sheet"
 )
 
 // saveJob writes a job's files under dir, for `job --save`. It overwrites nothing.
@@ -18,11 +19,11 @@ func saveJob(ctx context.Context, f engine.Flow, j *engine.Job, dir string) erro
 	_, output := j.Progress.Output()
 	err := saveFiles(ctx, f.Queue, filepath.Join(dir, "input"), j.Files)
 	if batch := j.Progress.Batch; err == nil && batch != nil && batch.Sheet != nil {
-		var sheet []byte
+		var returned sheet.File
 		var rowFiles []queue.File
-		sheet, rowFiles, err = engine.Results(ctx, f.Queue, j.ID, string(j.State), &notice.Batch{Sheet: batch.Sheet, Layout: batch.Layout}, f.Settings.Language)
+		returned, rowFiles, err = engine.Results(ctx, f.Queue, j.ID, string(j.State), &notice.Batch{Sheet: batch.Sheet, Layout: batch.Layout}, f.Settings.Language)
 		if output = append(output, rowFiles...); err == nil {
-			err = create(dir, batch.Sheet.Name, func(w io.Writer) error { _, err := w.Write(sheet); return err })
+			err = create(dir, returned.Name, func(w io.Writer) error { _, err := w.Write(returned.Data); return err })
 		}
 	}
 	if err != nil {

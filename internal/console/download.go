@@ -95,7 +95,7 @@ func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f engine
 		return refuse(http.StatusNotFound, "Job %s: %v.", j.ID, err)
 	}
 	if err == nil {
-		Download(w, batch.Sheet.Name, sheet)
+		Download(w, sheet.Name, sheet.Data)
 	}
 	return err
 }

@@ -26,8 +26,8 @@ type expense struct {
 
 // report is the first step: it reads the attached lines, checks them against the claim, and writes report.txt.
 // The claim must be right, because it decides whether an approval is needed.
-func report(_ context.Context, job worker.Job) (string, error) {
-	expenses, err := readExpenses(job.Input)
+func report(ctx context.Context, job worker.Job) (string, error) {
+	expenses, err := readExpenses(ctx, job.Input)
 	if err != nil {
 		return "", err
 	}
@@ -50,12 +50,12 @@ func report(_ context.Context, job worker.Job) (string, error) {
 	return summary, os.WriteFile(filepath.Join(job.Output, "report.txt"), []byte(text), 0o600)
 }
 
-func readExpenses(input string) ([]expense, error) {
+func readExpenses(ctx context.Context, input string) ([]expense, error) {
 	attached, err := readFolder(input)
 	if err != nil {
 		return nil, err
 	}
-	table, err := sheet.Read(attached, sheet.Spec{CharsetName: "utf-8", MaxRows: 1000, Columns: []value.Field{
+	table, err := sheet.Read(ctx, attached, sheet.Spec{CharsetName: "utf-8", MaxRows: 1000, Columns: []value.Field{
 		{Name: "date", Aliases: []string{"日付"}, Type: value.Date, Required: true},
 		{Name: "item", Aliases: []string{"内容"}, Required: true},
 		{Name: "amount", Aliases: []string{"金額"}, Type: value.Integer, Required: true},

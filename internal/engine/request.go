@@ -105,7 +105,7 @@ func readSheet(s *settings.Settings, p *settings.Process, files []Attachment) (*
 		}
 		candidates = append(candidates, sheet.File{Name: file.Name, Data: data})
 	}
-	return sheet.Read(candidates, sheet.Spec{
+	return sheet.Read(context.Background(), candidates, sheet.Spec{
 		Columns: p.Columns, Locale: p.Locale, Charset: p.Encoding, CharsetName: p.Charset, MaxRows: int(s.Limits.Rows),
 	})
 }

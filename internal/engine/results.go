@@ -21,7 +21,7 @@ var ErrSheet = errors.New("the sheet cannot be returned")
 const resultLimit = 2000
 
 // Results returns the sender's sheet with each row's outcome, for the notice of event, and the rows' output files.
-func Results(ctx context.Context, q *queue.Queue, id, event string, batch *notice.Batch, language string) (annotated []byte, rowFiles []queue.File, err error) {
+func Results(ctx context.Context, q *queue.Queue, id, event string, batch *notice.Batch, language string) (annotated sheet.File, rowFiles []queue.File, err error) {
 	results := map[int]sheet.Result{}
 	err = q.Each(ctx, queue.Filter{Parent: id}, func(row *queue.Job) error {
 		var files []queue.File
@@ -33,25 +33,25 @@ func Results(ctx context.Context, q *queue.Queue, id, event string, batch *notic
 		return nil
 	})
 	if err != nil {
-		return nil, nil, err
+		return sheet.File{}, nil, err
 	}
-	annotated, err = annotate(ctx, q, batch, results)
+	annotated, err = annotate(ctx, q, batch, results, language)
 	return annotated, distinct(rowFiles), err
 }
 
-func annotate(ctx context.Context, q *queue.Queue, batch *notice.Batch, results map[int]sheet.Result) ([]byte, error) {
+func annotate(ctx context.Context, q *queue.Queue, batch *notice.Batch, results map[int]sheet.Result, language string) (sheet.File, error) {
 	original := bytes.NewBuffer(make([]byte, 0, batch.Sheet.Size))
 	err := q.Load(ctx, *batch.Sheet, original)
 	if err != nil && !errors.Is(err, queue.ErrNotFound) {
-		return nil, err
+		return sheet.File{}, err
 	}
 	var layout sheet.Layout
-	var annotated []byte
+	var annotated sheet.File
 	if err = errors.Join(err, json.Unmarshal(batch.Layout, &layout)); err == nil {
-		annotated, err = sheet.Annotate(original.Bytes(), layout, results)
+		annotated, err = sheet.Annotate(original.Bytes(), layout, results, language)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%w: %w", ErrSheet, err)
+		return sheet.File{}, fmt.Errorf("%w: %w", ErrSheet, err)
 	}
 	return annotated, nil
 }

@@ -14,7 +14,7 @@ func large(format string, rows int) File {
 		for i := range rows {
 			fmt.Fprintf(&b, "%07d,\"1,200\",%[1]d.5,2026/4/1,yes,東京 %[1]d,1,2,3,a remark on row %[1]d\n", i)
 		}
-		return File{"a.csv", []byte(b.String())}
+		return File{Name: "a.csv", Data: []byte(b.String())}
 	}
 	text := func(s string) string { return `<c t="inlineStr"><is><t>` + s + `</t></is></c>` }
 	b.WriteString("<worksheet><sheetData><row>" + text("code") + text("quantity") + text("price") + text("due date") + text("urgent") + text("office") + "</row>")
@@ -23,7 +23,7 @@ func large(format string, rows int) File {
 	for i := range rows {
 		fmt.Fprintf(&b, row, i)
 	}
-	return File{"a.xlsx", handMade(b.String()+"</sheetData></worksheet>", "0000000")}
+	return File{Name: "a.xlsx", Data: handMade(b.String()+"</sheetData></worksheet>", "0000000")}
 }
 
 func benchmark(b *testing.B, prepare func(*testing.B, File) func()) {

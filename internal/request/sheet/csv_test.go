@@ -43,7 +43,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 func TestCSVCharsets(t *testing.T) {
 	const text = "番号,数量\n髙,1\n"
 	spec := orders()
-	wantRefusal(t, []File{{"a.csv", encode(t, "cp932", text)}}, spec, "utf-8")
+	wantRefusal(t, []File{{Name: "a.csv", Data: encode(t, "cp932", text)}}, spec, "utf-8")
 	spec.Charset, _ = charset.Lookup("cp932")
 	for _, data := range [][]byte{encode(t, "cp932", text), []byte("\ufeff" + text), encode(t, "utf-16le", "\ufeff"+text), encode(t, "utf-16be", "\ufeff"+text)} {
 		s := read(t, "a.csv", data, spec)
@@ -66,7 +66,7 @@ func TestCSVRefusals(t *testing.T) {
 		"code,quantity\nA,1\nquantity,code\n":             "row 3 is a second header",
 		"code,quantity" + strings.Repeat(",", maxColumns): "16384 columns",
 	} {
-		wantRefusal(t, []File{{"a.csv", []byte(text)}}, spec, "a.csv: ", want)
+		wantRefusal(t, []File{{Name: "a.csv", Data: []byte(text)}}, spec, "a.csv: ", want)
 	}
 }
 

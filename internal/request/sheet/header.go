@@ -1,6 +1,8 @@
 package sheet
 
 import (
+	"cmp"
+	"context"
 	"iter"
 	"slices"
 	"strings"
@@ -55,21 +57,22 @@ func needed(f value.Field) bool { return f.Required && f.Default == "" }
 // A search looks through a mail's files for the header.
 type search struct {
 	Spec
+	stopped  func() error
 	names    value.Names
 	nearest  *header // the row of this file that named the most columns, to say what it lacks
 	unzipped uint64  // bytes in the workbooks opened so far
 }
 
-func newSearch(spec Spec) *search {
+func newSearch(ctx context.Context, spec Spec) *search {
 	own := []value.Field{{Name: statusName}, {Name: resultName}}
-	return &search{Spec: spec, names: value.Index(slices.Concat(spec.Columns, own))}
+	return &search{Spec: spec, stopped: ctx.Err, names: value.Index(slices.Concat(spec.Columns, own))}
 }
 
 // find returns the first row that names the required columns or, if none is required, any column.
 func (s *search) find(all records) (*header, error) {
 	passed := 0
 	for r, err := range all {
-		if err != nil {
+		if err := cmp.Or(err, s.stopped()); err != nil {
 			return nil, err
 		}
 		if len(r.cells) == 0 {

@@ -9,6 +9,7 @@
 package sheet
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"path"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/unzip"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
 
@@ -33,10 +35,7 @@ const (
 )
 
 // File is an attachment.
-type File struct {
-	Name string
-	Data []byte
-}
+type File = unzip.File
 
 // Spec is what a process expects of its sheet.
 type Spec struct {
@@ -74,6 +73,8 @@ type Row struct {
 type Sheet struct {
 	Layout Layout
 	Rows   []Row
+	// Notes say where the rows came from and what was passed over, a line each.
+	Notes []catalog.Text
 }
 
 // Result is what became of a row.
@@ -85,13 +86,18 @@ func Candidate(name string) bool {
 	return opener(name) != nil
 }
 
-// Read finds the one file that has the columns, and reads its rows. The error is a phrase.Text.
-func Read(files []File, spec Spec) (*Sheet, error) {
-	t, err := choose(files, newSearch(spec))
-	if err != nil {
-		return nil, err
+// Read finds the one file that has the columns, and reads its rows. The error is a catalog.Text, or the
+// context's own if that has ended.
+func Read(ctx context.Context, files []File, spec Spec) (*Sheet, error) {
+	var found *Sheet
+	t, err := choose(files, newSearch(ctx, spec))
+	if err == nil {
+		found, err = t.read(spec)
 	}
-	return t.read(spec)
+	if ctx.Err() != nil {
+		return nil, ctx.Err()
+	}
+	return found, err
 }
 
 // choose passes over files that lack the columns, but not one that cannot be read: it may be the one meant.
@@ -155,7 +161,9 @@ func about(name string, err error) catalog.Text {
 
 // Annotate returns the sender's file with a status and a result on each row in results, which is keyed by
 // Row.Number. Other rows keep what they had. A result never becomes a formula.
-func Annotate(data []byte, layout Layout, results map[int]Result) (annotated []byte, err error) {
+func Annotate(data []byte, layout Layout, results map[int]Result, _ string) (File, error) {
+	var annotated []byte
+	var err error
 	switch {
 	case min(layout.HeaderRow, layout.Width, layout.StatusColumn, layout.ResultColumn) < 1:
 		err = errors.New("its stored layout is incomplete")
@@ -168,7 +176,7 @@ func Annotate(data []byte, layout Layout, results map[int]Result) (annotated []b
 	}
 	if err != nil {
 		// Not wrapped: a phrase.Text would blame the request, which Read has accepted.
-		return nil, fmt.Errorf("write results into %s: %s", layout.File, err.Error())
+		return File{}, fmt.Errorf("write results into %s: %s", layout.File, err.Error())
 	}
-	return annotated, nil
+	return File{Name: layout.File, Data: annotated}, nil
 }

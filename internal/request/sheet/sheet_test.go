@@ -26,7 +26,7 @@ func orders() Spec {
 
 func read(t testing.TB, name string, data []byte, spec Spec) *Sheet {
 	t.Helper()
-	s, err := Read([]File{{name, data}}, spec)
+	s, err := Read(t.Context(), []File{{Name: name, Data: data}}, spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -59,7 +59,7 @@ func wantRows(t *testing.T, s *Sheet, want ...string) {
 
 func wantRefusal(t *testing.T, files []File, spec Spec, parts ...string) {
 	t.Helper()
-	_, err := Read(files, spec)
+	_, err := Read(t.Context(), files, spec)
 	refusal, _ := errors.AsType[catalog.Text](err)
 	wellWorded(t, refusal)
 	for _, part := range parts {
@@ -85,24 +85,24 @@ func equal(t *testing.T, want, got any) {
 
 func annotate(t testing.TB, data []byte, layout Layout, results map[int]Result) []byte {
 	t.Helper()
-	annotated, err := Annotate(data, layout, results)
+	annotated, err := Annotate(data, layout, results, "en")
 	if err != nil {
 		t.Fatal(err)
 	}
-	return annotated
+	return annotated.Data
 }
 
 func TestChoosingAFile(t *testing.T) {
-	good := File{"Orders.CSV", []byte("code,quantity\nA,1\n")}
-	other := File{"prices.csv", []byte("code,price\nA,1\n")}
-	s, err := Read([]File{other, {"note.pdf", nil}, good}, orders())
+	good := File{Name: "Orders.CSV", Data: []byte("code,quantity\nA,1\n")}
+	other := File{Name: "prices.csv", Data: []byte("code,price\nA,1\n")}
+	s, err := Read(t.Context(), []File{other, {Name: "note.pdf", Data: nil}, good}, orders())
 	if err != nil || s.Layout.File != good.Name {
 		t.Errorf("got %v, %v", s, err)
 	}
 	wantRefusal(t, nil, orders(), "No sheet", "code, quantity")
-	wantRefusal(t, []File{good, {"more.csv", good.Data}}, orders(), "More than one", "Orders.CSV, more.csv")
-	wantRefusal(t, []File{good, {"old.xls", nil}}, orders(), "old.xls: the .xls format", ".xlsx")
-	wantRefusal(t, []File{other, {"a.ods", nil}}, orders(), "a.ods: ", "prices.csv: ", "quantity")
+	wantRefusal(t, []File{good, {Name: "more.csv", Data: good.Data}}, orders(), "More than one", "Orders.CSV, more.csv")
+	wantRefusal(t, []File{good, {Name: "old.xls", Data: nil}}, orders(), "old.xls: the .xls format", ".xlsx")
+	wantRefusal(t, []File{other, {Name: "a.ods", Data: nil}}, orders(), "a.ods: ", "prices.csv: ", "quantity")
 }
 
 func TestCandidate(t *testing.T) {
@@ -121,7 +121,7 @@ func TestStoredLayoutStillOpens(t *testing.T) {
 }
 
 func TestAnnotateDoesNotBlameTheSender(t *testing.T) {
-	_, err := Annotate([]byte("\xd0\xcf\x11\xe0"), Layout{Format: formatXLSX, HeaderRow: 1, Width: 1, StatusColumn: 2, ResultColumn: 3}, nil)
+	_, err := Annotate([]byte("\xd0\xcf\x11\xe0"), Layout{Format: formatXLSX, HeaderRow: 1, Width: 1, StatusColumn: 2, ResultColumn: 3}, nil, "en")
 	if _, blamed := errors.AsType[catalog.Text](err); err == nil || blamed {
 		t.Errorf("got %v", err)
 	}
@@ -129,7 +129,7 @@ func TestAnnotateDoesNotBlameTheSender(t *testing.T) {
 
 // roundTrip holds for any file: it is refused with a cause, or each of its rows takes a status that Read finds again.
 func roundTrip(t *testing.T, name string, data []byte, text string) {
-	s, err := Read([]File{{name, data}}, orders())
+	s, err := Read(t.Context(), []File{{Name: name, Data: data}}, orders())
 	if err != nil {
 		refusal, _ := errors.AsType[catalog.Text](err)
 		wellWorded(t, refusal)

@@ -165,7 +165,7 @@ func TestHiddenCellsRefuseTheSheet(t *testing.T) {
 		check(f.SetRowVisible("Sheet1", 9, false))
 		check(f.SetColVisible("Sheet1", "B:C", false))
 	})
-	wantRefusal(t, []File{{"a.xlsx", data}}, orders(), "filtered out (3)", "quantity (B) is hidden", "code appears twice")
+	wantRefusal(t, []File{{Name: "a.xlsx", Data: data}}, orders(), "filtered out (3)", "quantity (B) is hidden", "code appears twice")
 }
 
 func TestUnreadableWorkbooks(t *testing.T) {
@@ -187,7 +187,7 @@ func TestUnreadableWorkbooks(t *testing.T) {
 		},
 	} {
 		for _, data := range all {
-			wantRefusal(t, []File{{"a.xlsx", data}}, orders(), want)
+			wantRefusal(t, []File{{Name: "a.xlsx", Data: data}}, orders(), want)
 		}
 	}
 }
