@@ -16,6 +16,10 @@ type Notice struct {
 	To    string
 	// Content is the stages' own JSON: all that the mailer needs to write the mail.
 	Content string
+	// Mailbox names the mailbox that sends it. Default: the main one.
+	Mailbox string
+	// Urgent lets it leave before other notices, though not before those of its own job and recipient.
+	Urgent bool
 
 	// Files from [Queue.Store] are kept until the notice is sent. They are for notices that belong to no job.
 	Files []File
@@ -40,6 +44,8 @@ type wireNotice struct {
 	Job     string         `json:"job,omitempty"`
 	To      string         `json:"to"`
 	Content string         `json:"content"`
+	Mailbox string         `json:"mailbox,omitempty"`
+	Urgent  bool           `json:"urgent,omitempty"`
 	Files   []File         `json:"files,omitempty"`
 	Once    string         `json:"once,omitempty"`
 	Caps    map[string]int `json:"caps,omitempty"`
@@ -48,7 +54,10 @@ type wireNotice struct {
 func wireNotices(notices []Notice) []wireNotice {
 	wire := make([]wireNotice, len(notices))
 	for i, n := range notices {
-		wire[i] = wireNotice{newToken(), n.Event, n.Job, n.To, n.Content, n.Files, n.Once, n.Caps}
+		wire[i] = wireNotice{
+			ID: newToken(), Event: n.Event, Job: n.Job, To: n.To, Content: n.Content,
+			Mailbox: storedMailbox(n.Mailbox), Urgent: n.Urgent, Files: n.Files, Once: n.Once, Caps: n.Caps,
+		}
 	}
 	return wire
 }
@@ -57,7 +66,16 @@ func decodeNotice(id string, h map[string]string) Notice {
 	return Notice{
 		ID: id, Event: h["event"], Job: h["job"], To: h["to"], Content: h["content"], Created: moment(h["created_at"]),
 		Place: number(h["place"]), Attempts: number(h["attempts"]), Error: h["error"],
+		Mailbox: h["mailbox"], Urgent: h["urgent"] != "",
 	}
+}
+
+// storedMailbox gives the main mailbox one spelling, the empty one.
+func storedMailbox(name string) string {
+	if name == "main" {
+		return ""
+	}
+	return name
 }
 
 // Notices returns up to limit unsent notices, or dead ones, oldest first. A limit of 0 returns all.

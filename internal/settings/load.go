@@ -6,14 +6,12 @@ import (
 	"net/mail"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // Windows and small containers have no zone files
 
 	"golang.org/x/text/encoding"
 
-	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings/hours"
@@ -79,16 +77,6 @@ func (s *Settings) fillDefaults() {
 	s.Retention.orElse(2160 * time.Hour)
 	s.Redis.Namespace = cmp.Or(s.Redis.Namespace, "mailrun")
 
-	imap := &s.IMAP
-	imap.Port, imap.TLS, imap.Charset = cmp.Or(imap.Port, 993), cmp.Or(imap.TLS, auth.ImplicitTLS), cmp.Or(imap.Charset, "utf-8")
-	imap.Inbox, imap.Archive, imap.Rejected = cmp.Or(imap.Inbox, "INBOX"), cmp.Or(imap.Archive, "Archive"), cmp.Or(imap.Rejected, "Rejected")
-	imap.MaxAge.orElse(168 * time.Hour)
-	imap.Poll.orElse(time.Minute)
-
-	smtp := &s.SMTP
-	smtp.Port, smtp.TLS, smtp.Connections = cmp.Or(smtp.Port, 587), cmp.Or(smtp.TLS, auth.StartTLS), cmp.Or(smtp.Connections, 3)
-	smtp.RetryDelay.orElse(time.Minute)
-
 	l := &s.Limits
 	l.MailMB, l.Rows, l.OutputMB, l.AttachMB = cmp.Or(l.MailMB, 50), cmp.Or(l.Rows, 100000), cmp.Or(l.OutputMB, 200), cmp.Or(l.AttachMB, 18)
 	s.Alerts.StageAfter.orElse(10 * time.Minute)
@@ -98,13 +86,10 @@ func (s *Settings) fillDefaults() {
 func (s *Settings) prepare(c checker) {
 	s.prepareTop(c)
 	s.prepareServers(c)
-	s.prepareSenders(c.in("senders."))
+	s.prepareMailboxes(c)
 	s.prepareProcesses(c)
 	s.prepareRecords(c)
-	c.in("recipients.allow: ").add(s.Recipients.Allow.tidy(false))
-	if s.Recipients.Allow == nil {
-		s.Recipients.Allow = slices.Concat(s.Senders.Allow, s.Admins, s.Approvers())
-	}
+	s.prepareRecipients(c)
 }
 
 func (s *Settings) prepareTop(c checker) {
@@ -136,36 +121,6 @@ func (s *Settings) prepareServers(c checker) {
 	c.need(r.PasswordEnv == "" || r.PasswordFile == "", "redis.password_env", "give it or password_file, not both")
 	c.need(!strings.ContainsAny(r.Namespace, "{} \t\r\n"), "redis.namespace", "leave out braces and spaces")
 	c.need(r.WaitReplicas >= 0, "redis.wait_replicas", "write 0 or more")
-
-	s.prepareAccount(c.in("imap."), &s.IMAP.Account)
-	s.prepareAccount(c.in("smtp."), &s.SMTP.Account)
-	imap, c := &s.IMAP, c.in("imap.")
-	c.need(imap.Host == "" || imap.Username != "", "username", "is missing: give the mailbox's login")
-	c.need(!strings.EqualFold(imap.Archive, imap.Inbox), "archive", "must be another folder than the inbox")
-	c.need(!strings.EqualFold(imap.Rejected, imap.Inbox), "rejected", "must be another folder than the inbox")
-	c.positive("max_age", imap.MaxAge)
-	c.positive("poll", imap.Poll)
-	imap.Encoding = c.encoding(imap.Charset)
-}
-
-// prepareAccount passes over an absent table: a worker's machine needs neither.
-func (s *Settings) prepareAccount(c checker, account *auth.Account) {
-	if account.Host == "" {
-		return
-	}
-	if account.OAuth == nil && account.Username != "" && account.PasswordEnv == "" && account.PasswordFile == "" {
-		account.OAuth = s.OAuth
-	}
-	c.add(account.Prepare(s.Dir))
-}
-
-func (s *Settings) prepareSenders(c checker) {
-	c.need(len(s.Senders.Allow) > 0, "allow", `list who may start work, as in ["*@example.com"]`)
-	c.in("allow: ").add(s.Senders.Allow.tidy(false))
-	c.need(slices.Contains([]string{"dmarc", "microsoft365", "dkim", "none"}, s.Senders.Verify),
-		"verify", `write "dmarc", "microsoft365", "dkim" or "none"`)
-	c.need(s.Senders.Verify != "dmarc" || s.Senders.AuthservID != "",
-		"authserv_id", `"dmarc" needs it: give the first word of your mail server's Authentication-Results header`)
 }
 
 func (s *Settings) prepareProcesses(c checker) {

@@ -6,8 +6,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-
-	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // ConsoleToken is the variable that holds the console's secret.
@@ -16,8 +14,7 @@ const ConsoleToken = "MAILRUN_CONSOLE_TOKEN"
 // Environment is what steps and the alert command inherit: all but the mail and console secrets, and any
 // outer job's variables. MAILRUN_CONFIG is set, so that `mailrun notify` and `submit` work from a step.
 func (s *Settings) Environment() []string {
-	shared := auth.Account{OAuth: s.OAuth}
-	hidden := slices.Concat(s.IMAP.SecretVariables(), s.SMTP.SecretVariables(), shared.SecretVariables(), s.recordsVariables(), []string{
+	hidden := slices.Concat(s.mailSecretVariables(), s.recordsVariables(), []string{
 		ConsoleToken, "MAILRUN_CONFIG", "MAILRUN_JOB", "MAILRUN_STEP", "MAILRUN_ATTEMPT", "MAILRUN_REVISION",
 		"MAILRUN_FROM", "MAILRUN_ROW", "MAILRUN_INPUT", "MAILRUN_OUTPUT",
 	})

@@ -10,8 +10,6 @@ import (
 	"strings"
 	"time"
 
-	"golang.org/x/text/encoding"
-
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/route"
@@ -37,7 +35,10 @@ type Settings struct {
 	Redis        Redis       `toml:"redis"`
 	IMAP         IMAP        `toml:"imap"`
 	SMTP         SMTP        `toml:"smtp"`
+	Graph        *Graph      `toml:"graph"`
 	OAuth        *auth.OAuth `toml:"oauth"`
+	Unmatched    string      `toml:"unmatched"`
+	Mailboxes    []*Mailbox  `toml:"mailbox"` // once loaded, the top level's own comes first
 	Senders      Senders     `toml:"senders"`
 	Recipients   Recipients  `toml:"recipients"`
 	Limits       Limits      `toml:"limits"`
@@ -60,28 +61,6 @@ type Redis struct {
 	PasswordEnv  string `toml:"password_env"`
 	PasswordFile string `toml:"password_file"`
 	WaitReplicas int    `toml:"wait_replicas"`
-}
-
-// IMAP is the [imap] table.
-type IMAP struct {
-	auth.Account
-	Inbox    string    `toml:"inbox"`
-	Archive  string    `toml:"archive"`
-	Rejected string    `toml:"rejected"`
-	MaxAge   Duration  `toml:"max_age"`
-	Since    time.Time `toml:"since"`
-	Charset  string    `toml:"charset"`
-	Poll     Duration  `toml:"poll"`
-
-	Encoding encoding.Encoding `toml:"-"`
-}
-
-// SMTP is the [smtp] table.
-type SMTP struct {
-	auth.Account
-	Connections Count    `toml:"connections"`
-	PerMinute   Count    `toml:"per_minute"`
-	RetryDelay  Duration `toml:"retry_delay"`
 }
 
 // Senders is the [senders] table.

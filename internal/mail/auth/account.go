@@ -8,7 +8,6 @@ import (
 	"net"
 	"net/netip"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
@@ -38,7 +37,7 @@ type Account struct {
 func (a *Account) Prepare(dir string) error {
 	anchor(dir, &a.CAFile, &a.PasswordFile)
 	if a.OAuth != nil {
-		anchor(dir, &a.OAuth.ClientSecretFile, &a.OAuth.KeyFile, &a.OAuth.RefreshTokenFile)
+		a.OAuth.anchor(dir)
 	}
 	if err := a.checkServer(); err != nil {
 		return err
@@ -49,13 +48,9 @@ func (a *Account) Prepare(dir string) error {
 	return a.checkPrivacy()
 }
 
-// SecretVariables lists the environment variables that hold the account's secrets.
-func (a *Account) SecretVariables() []string {
-	names := []string{a.PasswordEnv}
-	if a.OAuth != nil {
-		names = append(names, a.OAuth.ClientSecretEnv, a.OAuth.RefreshTokenEnv)
-	}
-	return slices.DeleteFunc(names, func(name string) bool { return name == "" })
+// Secrets lists where the account's secrets are kept.
+func (a *Account) Secrets() []Secret {
+	return named(append(a.OAuth.Secrets(), a.password()))
 }
 
 // Addr is the server's host:port.

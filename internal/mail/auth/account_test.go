@@ -99,7 +99,13 @@ func TestSecretVariables(t *testing.T) {
 		`password_env = "P"`:  {"P"},
 		`[oauth]; client_secret_env = "S"; refresh_token_env = "R"`: {"S", "R"},
 	} {
-		if got := account(t, settings).SecretVariables(); !slices.Equal(got, want) {
+		var got []string
+		for _, secret := range account(t, settings).Secrets() {
+			if secret.Env != "" {
+				got = append(got, secret.Env)
+			}
+		}
+		if !slices.Equal(got, want) {
 			t.Errorf("%s: %q", settings, got)
 		}
 	}

@@ -34,6 +34,18 @@ type OAuth struct {
 func (o *OAuth) clientSecret() Secret { return Secret{o.ClientSecretEnv, o.ClientSecretFile} }
 func (o *OAuth) refreshToken() Secret { return Secret{o.RefreshTokenEnv, o.RefreshTokenFile} }
 
+// Secrets lists where the table's secrets are kept. A nil table has none.
+func (o *OAuth) Secrets() []Secret {
+	if o == nil {
+		return nil
+	}
+	return named([]Secret{o.clientSecret(), o.refreshToken()})
+}
+
+func (o *OAuth) anchor(dir string) {
+	anchor(dir, &o.ClientSecretFile, &o.KeyFile, &o.RefreshTokenFile)
+}
+
 func (o *OAuth) tokenURL() string {
 	if o.TokenURL == "" && o.Tenant != "" {
 		return "https://login.microsoftonline.com/" + url.PathEscape(o.Tenant) + "/oauth2/v2.0/token"

@@ -4,7 +4,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
+
+	"golang.org/x/text/encoding"
+
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // ErrSettings marks an error that no retry will cure: a secret or CA file is missing or unreadable.
@@ -36,6 +41,11 @@ func (s Secret) Read() (string, error) {
 
 func (s Secret) named() bool { return s != Secret{} }
 
+// named leaves out the secrets for which no place is given.
+func named(secrets []Secret) []Secret {
+	return slices.DeleteFunc(secrets, func(s Secret) bool { return !s.named() })
+}
+
 // check refuses a secret kept in two places; key is its settings' name without _env or _file.
 func (s Secret) check(key string) error {
 	if s.Env != "" && s.File != "" {
@@ -65,8 +75,10 @@ func readFile(path string) (string, error) {
 	if err != nil {
 		return "", wrongSettings("cannot read a secret: %w; put the secret in that file and let this user read it", err)
 	}
-	// Editors add a line end, and Notepad a byte-order mark. Spaces may belong to a password.
-	value := strings.TrimRight(strings.TrimPrefix(string(data), "\uFEFF"), "\r\n")
+	// Notepad and PowerShell write a byte-order mark, the latter for UTF-16. Without one, the bytes stay as they are.
+	text, _ := charset.Decode(encoding.Nop, data)
+	// Editors add a line end. Spaces may belong to a password.
+	value := strings.TrimRight(text, "\r\n")
 	if value == "" {
 		return "", wrongSettings("the file %s is empty; put the secret in it", path)
 	}

@@ -37,6 +37,8 @@ local function post(notices, place)
         local key = ns .. 'notice:' .. n.id
         call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', stamp, 'content', n.content)
         if place then call('HSET', key, 'place', place) end
+        if n.mailbox then call('HSET', key, 'mailbox', n.mailbox) end
+        if n.urgent then call('HSET', key, 'urgent', '1') end
         if n.once then remember(n.once) end
         keep(n.id, n.files)
         line_up(n.id, n.job, n.to)
