@@ -22,10 +22,13 @@ func Find(name, dir string) (string, error) {
 		return "", errNoProgram
 	}
 	path, err := resolve(name, dir)
-	if err == nil && runtime.GOOS != "windows" {
+	if err != nil {
+		return "", whyNotFound(name, dir, err)
+	}
+	if runtime.GOOS == "windows" {
+		err = checkExtension(path)
+	} else {
 		err = checkScript(path)
-	} else if err != nil {
-		err = whyNotFound(name, dir, err)
 	}
 	if err != nil {
 		return "", err
@@ -78,6 +81,17 @@ func whyNotFound(name, dir string, err error) error {
 		return fmt.Errorf("%s is not executable; run chmod +x on it", path)
 	}
 	return fmt.Errorf("%s cannot be run: %w; put its interpreter first in the command", path, err)
+}
+
+// checkExtension refuses the scripts that Windows opens on a double click, but cannot start as programs.
+func checkExtension(path string) error {
+	interpreters := map[string]string{
+		".ps1": `"powershell", "-NoProfile", "-File"`, ".py": `"py"`, ".vbs": `"cscript", "//nologo"`, ".js": `"node"`, ".sh": `"sh"`,
+	}
+	if interpreter, found := interpreters[strings.ToLower(filepath.Ext(path))]; found {
+		return fmt.Errorf("%s is a script; put its interpreter first, as in [%s, %q]", path, interpreter, filepath.Base(path))
+	}
+	return nil
 }
 
 func checkScript(path string) error {

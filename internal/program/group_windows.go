@@ -3,7 +3,6 @@ package program
 import (
 	"fmt"
 	"os/exec"
-	"syscall"
 	"unsafe"
 
 	"golang.org/x/sys/windows"
@@ -19,7 +18,7 @@ func (*guard) start(cmd *exec.Cmd) (group, error) {
 	if err != nil {
 		return group{}, fmt.Errorf("cannot make a job object: %w", err)
 	}
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+	cmd.SysProcAttr.CreationFlags = windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP
 	if err := cmd.Start(); err != nil {
 		g.end()
 		return group{}, err

@@ -38,7 +38,9 @@ func startGuard(folder string) (*guard, error) {
 	stdin, life, err1 := os.Pipe()
 	defer closeAll(stdin)
 	slotOut, slotIn, err2 := os.Pipe()
-	g.life, g.slotIn, g.slotOut = life, slotIn, slotOut
+	g.life = life
+	g.slotIn = slotIn
+	g.slotOut = slotOut
 	err := errors.Join(err1, err2)
 	if err == nil {
 		g.shell, err = startShell(folder, stdin, slotOut)
@@ -84,6 +86,9 @@ func (g *guard) close() {
 		_, _ = g.shell.Wait()
 	}
 }
+
+// adaptToSystem has nothing to do on Unix, where arguments reach a program as they are.
+func adaptToSystem(*exec.Cmd) error { return nil }
 
 // group is a running program and its children.
 type group struct {

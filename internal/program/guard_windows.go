@@ -21,13 +21,13 @@ type guard struct {
 }
 
 func startGuard(folder string) (*guard, error) {
-	system, err := windows.GetSystemDirectory()
+	shell, err := findShell()
 	if err != nil {
-		return nil, fmt.Errorf("cannot find cmd.exe: %w", err)
+		return nil, err
 	}
 	g := &guard{shell: &exec.Cmd{
-		Path:        filepath.Join(system, "cmd.exe"),
-		Dir:         system,
+		Path:        shell,
+		Dir:         filepath.Dir(shell),
 		Env:         []string{"FOLDER=" + folder},
 		SysProcAttr: &syscall.SysProcAttr{CmdLine: guardLine, CreationFlags: windows.CREATE_NO_WINDOW | windows.CREATE_NEW_PROCESS_GROUP},
 	}}

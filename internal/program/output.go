@@ -1,64 +1,129 @@
 package program
 
 import (
+	"bytes"
 	"fmt"
 	"strings"
+	"sync"
 	"unicode/utf8"
+
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mailrun/mailrun/internal/text/charset"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
+// maxOutput is how many bytes are kept of each stream. It is even, so that a cut does not shift UTF-16.
 const maxOutput = 64 << 10
 
-// output is part of what a program wrote. Its memory serves one run after another.
-type output struct {
+// Reading says how the bytes that a program writes become text. The text is valid UTF-8 without NULs or colour
+// codes, and has U+FFFD wherever the bytes did not decode.
+type Reading struct {
+	// Charset is what the program writes in. Nil is UTF-8.
+	Charset encoding.Encoding
+	// Mask returns the secrets to hide. It may be nil, and is not called for a program that writes nothing.
+	Mask func() *Mask
+}
+
+func (r Reading) mask() *Mask {
+	if r.Mask == nil {
+		return nil
+	}
+	return r.Mask()
+}
+
+var terminalCode = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
+
+func (r Reading) decode(data []byte) string {
+	enc := r.Charset
+	if enc == nil {
+		enc = unicode.UTF8
+	}
+	text, _ := charset.Decode(enc, data)
+	return plain(text)
+}
+
+// plain drops NULs, and the codes that programs write for a terminal even where there is none.
+func plain(text string) string {
+	text = strings.ReplaceAll(text, "\x00", "")
+	if !strings.Contains(text, "\x1b") {
+		return text
+	}
+	return terminalCode().ReplaceAllString(text, "")
+}
+
+// Text treats text that is already decoded as a program's stdout is treated: it hides secrets and keeps the start.
+func (r Reading) Text(text string) string {
+	var start head
+	_, _ = start.Write([]byte(text))
+	r.Charset = nil
+	return start.take(r)
+}
+
+// head keeps the start of what is written to it. Its memory serves one run after another.
+type head struct {
 	kept  []byte
 	total int64
 }
 
-func (o *output) reset() { o.kept, o.total = o.kept[:0], 0 }
-
-// head keeps the start of what is written, and one byte more to see whether the cut splits a character.
-type head struct{ output }
-
 func (h *head) Write(p []byte) (int, error) {
 	h.total += int64(len(p))
-	h.kept = append(h.kept, p[:min(len(p), maxOutput+1-len(h.kept))]...)
+	h.kept = append(h.kept, p[:min(len(p), maxOutput-len(h.kept))]...)
 	return len(p), nil
 }
 
-func (h *head) String() string {
-	if h.total <= maxOutput {
-		return text(h.kept)
+// take returns what was written, and forgets it.
+func (h *head) take(r Reading) string {
+	kept, total := h.kept, h.total
+	*h = head{kept: kept[:0]}
+	if total == 0 {
+		return ""
 	}
-	end := maxOutput
-	for end > maxOutput-utf8.UTFMax+1 && !utf8.RuneStart(h.kept[end]) {
-		end--
+	text := r.decode(kept)
+	if total <= maxOutput {
+		return r.mask().Hide(text)
 	}
-	return fmt.Sprintf("%s\n[%d more bytes were cut]\n", text(h.kept[:end]), h.total-int64(end))
+	text = strings.TrimSuffix(text, string(utf8.RuneError)) // The cut may have split a character.
+	return fmt.Sprintf("%s\n[%d more bytes were cut]\n", r.mask().hideBeforeCut(text), total-maxOutput)
 }
 
-// tail keeps the end of what is written.
-type tail struct{ output }
+// A Log keeps the end of what is written to it. It is safe for concurrent use.
+type Log struct {
+	mu    sync.Mutex
+	kept  []byte
+	total int64
+}
 
-func (t *tail) Write(p []byte) (int, error) {
-	t.total += int64(len(p))
-	if len(t.kept) > 2*maxOutput {
-		t.kept = append(t.kept[:0], t.kept[len(t.kept)-maxOutput:]...)
+func (l *Log) Write(p []byte) (int, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.total += int64(len(p))
+	if len(l.kept) > 2*maxOutput {
+		l.kept = append(l.kept[:0], l.kept[len(l.kept)-maxOutput:]...)
 	}
-	t.kept = append(t.kept, p...)
+	l.kept = append(l.kept, p[max(len(p)-maxOutput, 0):]...)
 	return len(p), nil
 }
 
-func (t *tail) String() string {
-	if t.total <= maxOutput {
-		return text(t.kept)
+// Take returns what was written since the last call.
+func (l *Log) Take(r Reading) string {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	kept, total := l.kept, l.total
+	l.kept = kept[:0]
+	l.total = 0
+	if total == 0 {
+		return ""
 	}
-	last := t.kept[len(t.kept)-maxOutput:]
-	for len(last) > maxOutput-utf8.UTFMax+1 && !utf8.RuneStart(last[0]) {
-		last = last[1:]
+	if total <= maxOutput {
+		return r.mask().Hide(r.decode(kept))
 	}
-	return fmt.Sprintf("[%d earlier bytes were cut]\n%s", t.total-int64(len(last)), text(last))
-}
-
-func text(b []byte) string {
-	return strings.ReplaceAll(strings.ToValidUTF8(string(b), "\uFFFD"), "\x00", "")
+	last := kept[len(kept)-maxOutput:]
+	// In Shift_JIS and its kind, only a line's start is sure to be the start of a character.
+	if end := bytes.IndexByte(last[:1024], '\n'); end >= 0 && last[end+1] != 0 {
+		last = last[end+1:]
+	}
+	text := strings.TrimLeft(r.decode(last), string(utf8.RuneError))
+	return fmt.Sprintf("[%d earlier bytes were cut]\n%s", total-int64(len(last)), r.mask().hideAfterCut(text))
 }

@@ -1,4 +1,5 @@
-// Package program runs a step's program, and sees to it that nothing it started outlives it or the worker.
+// Package program runs a step's program, once or as a session, and sees to it that nothing it started
+// outlives it or the worker.
 //
 // On Unix the program leads a process group, so a child that leaves the group (setsid) is out of reach.
 // On Windows a Job Object holds every descendant.
@@ -7,6 +8,7 @@ package program
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/exec"
 	"runtime"
@@ -26,15 +28,20 @@ type Command struct {
 	Dir   string
 	Env   []string // complete: nothing is inherited
 	Stdin []byte
+	Reading
 }
 
-// Result is what came of a Command.
+// Result is what came of a Command, or of one job of a Session.
 type Result struct {
-	Started bool   // false: nothing ran, and Err says why
-	Exit    int    // -1 if it never started or a signal ended it, even one from Run that it answered with exit 0
-	Stdout  string // the first 64 KiB, as valid UTF-8 without NULs
-	Stderr  string // the last 64 KiB, likewise
-	Err     error  // nil on exit 0; else "exit status 3", "signal: killed", or the context's cause
+	// Started is false if no work can have been done. Err then says why.
+	Started bool
+	// Exit is -1 if the program gave no verdict: it never started, it crashed, or it was stopped.
+	// A program that answers being stopped with exit 0 has given none either.
+	Exit int
+	// Stdout has the first 64 KiB, and Stderr the last, as the Command's Reading reads them.
+	Stdout, Stderr string
+	// Err is nil on exit 0. Otherwise it is such as "exit status 3" or "signal: killed", or the context's cause.
+	Err error
 }
 
 // Runner runs one program at a time. It is not safe for concurrent use.
@@ -42,7 +49,7 @@ type Runner struct {
 	guard  *guard
 	folder folder
 	stdout head
-	stderr tail
+	stderr Log
 }
 
 // NewRunner costs nothing until the Runner is used.
@@ -63,8 +70,6 @@ func (r *Runner) Run(ctx context.Context, c Command) Result {
 	if err != nil {
 		return Result{Exit: -1, Err: err}
 	}
-	r.stdout.reset()
-	r.stderr.reset()
 	streams, err := connect(cmd, c.Stdin, &r.stdout, &r.stderr)
 	if err != nil {
 		return Result{Exit: -1, Err: err}
@@ -74,7 +79,8 @@ func (r *Runner) Run(ctx context.Context, c Command) Result {
 	if !result.Started {
 		result.Err = whyNotStarted(c, result.Err)
 	}
-	result.Stdout, result.Stderr = r.stdout.String(), r.stderr.String()
+	result.Stdout = r.stdout.take(c.Reading)
+	result.Stderr = r.stderr.Take(c.Reading)
 	return result
 }
 
@@ -92,7 +98,11 @@ func (r *Runner) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	if c.Env == nil {
 		c.Env = []string{} // to os/exec, nil means the worker's own, secrets included
 	}
-	return &exec.Cmd{Path: path, Args: c.Args, Dir: c.Dir, Env: c.Env}, r.ensureGuard()
+	cmd := &exec.Cmd{Path: path, Args: c.Args, Dir: c.Dir, Env: c.Env}
+	if err := adaptToSystem(cmd); err != nil {
+		return nil, err
+	}
+	return cmd, r.ensureGuard()
 }
 
 func (r *Runner) ensureGuard() (err error) {
@@ -117,12 +127,34 @@ func (r *Runner) execute(ctx context.Context, cmd *exec.Cmd, started func()) Res
 	if stopped() {
 		return Result{Started: true, Exit: -1, Err: context.Cause(ctx)}
 	}
-	return Result{Started: true, Exit: cmd.ProcessState.ExitCode(), Err: err}
+	code := cmd.ProcessState.ExitCode()
+	if isCrash(code) {
+		return exited(code)
+	}
+	return Result{Started: true, Exit: code, Err: err}
+}
+
+// exited is the Result of an exit code.
+func exited(code int) Result {
+	switch {
+	case code == 0:
+		return Result{Started: true}
+	case isCrash(code):
+		return Result{Started: true, Exit: -1, Err: fmt.Errorf("crashed with code 0x%08X", uint32(code))}
+	}
+	return Result{Started: true, Exit: code, Err: fmt.Errorf("exit status %d", code)}
+}
+
+// isCrash reports whether an exit code is one with which Windows ends a program, as Unix does with a signal:
+// 0xC0000005 for an access violation, 0xE0434352 for a .NET exception, 0x40010004 at sign-out, and so on.
+// The small negative numbers above this range are programs' own.
+func isCrash(code int) bool {
+	return uint32(code) >= 0x40000000 && uint32(code) < 0xF0000000
 }
 
 // stopWith stops the group when ctx ends. Call stopped once the program has exited: no signal is sent after that.
 func stopWith(ctx context.Context, g group) (stopped func() bool) {
-	exited := make(chan struct{})
+	gone := make(chan struct{})
 	var signalling sync.WaitGroup
 	signalling.Add(1)
 	disarm := context.AfterFunc(ctx, func() {
@@ -130,7 +162,7 @@ func stopWith(ctx context.Context, g group) (stopped func() bool) {
 		if !errors.Is(context.Cause(ctx), ErrNow) {
 			g.terminate()
 			select {
-			case <-exited:
+			case <-gone:
 			case <-time.After(grace):
 			}
 		}
@@ -140,7 +172,7 @@ func stopWith(ctx context.Context, g group) (stopped func() bool) {
 		if disarm() {
 			return false
 		}
-		close(exited)
+		close(gone)
 		signalling.Wait()
 		return true
 	}

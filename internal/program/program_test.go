@@ -121,7 +121,7 @@ func TestFloodIsCutBetweenCharacters(t *testing.T) {
 	c.Stdin = []byte("始" + strings.Repeat("あ", 1_000_000) + "終")
 	got := r.Run(t.Context(), c)
 	kept := strings.Repeat("あ", 21844)
-	if got.Stdout != "始"+kept+"\n[2934471 more bytes were cut]\n" || got.Stderr != "[2934471 earlier bytes were cut]\n"+kept+"終" {
+	if got.Stdout != "始"+kept+"\n[2934470 more bytes were cut]\n" || got.Stderr != "[2934470 earlier bytes were cut]\n"+kept+"終" {
 		t.Errorf("got %d bytes of stdout and %d of stderr: %.60q", len(got.Stdout), len(got.Stderr), got.Stderr)
 	}
 	if held := cap(r.stdout.kept) + cap(r.stderr.kept); held > 6*maxOutput {

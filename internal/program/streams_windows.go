@@ -15,3 +15,9 @@ func interrupt(pipe *os.File, wait func()) {
 
 // drain has nothing to do where no read meets a deadline.
 func drain(io.Writer, *os.File) {}
+
+// follow is watch for a program that stays up. These pipes cannot be polled while they are read, so catchUp does
+// nothing: the last lines that a program logs for one job may be taken with the next.
+func follow(w io.Writer, pipe *os.File) (catchUp, stop func()) {
+	return func() {}, watch(w, pipe)
+}
