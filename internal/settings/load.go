@@ -89,6 +89,7 @@ func (s *Settings) prepare(c checker) {
 	s.prepareMailboxes(c)
 	s.prepareProcesses(c)
 	s.prepareRecords(c)
+	s.prepareAccess(c)
 	s.prepareRecipients(c)
 }
 

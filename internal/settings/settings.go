@@ -45,6 +45,8 @@ type Settings struct {
 	Alerts       Alerts      `toml:"alerts"`
 	Records      *Records    `toml:"records"`
 	Processes    []*Process  `toml:"process"`
+	Access       []*Access   `toml:"access"`
+	OIDC         *OIDC       `toml:"oidc"`
 
 	Path     string         `toml:"-"` // absolute
 	Dir      string         `toml:"-"`
