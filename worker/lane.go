@@ -158,11 +158,4 @@ func (l *lane) persist(ctx context.Context, call func() error) error {
 
 // isOutage reports whether an error from Redis is worth waiting out. Missing replicas are not: the job would wait
 // with its attempt recorded, and a kill would then leave a step that never started as unknown.
-func isOutage(err error) bool {
-	for _, final := range []error{queue.ErrConflict, queue.ErrNotFound, queue.ErrFull, queue.ErrKeyTaken, queue.ErrNotReplicated, errFolder} {
-		if errors.Is(err, final) {
-			return false
-		}
-	}
-	return true
-}
+func isOutage(err error) bool { return errors.Is(err, queue.ErrOutage) }

@@ -11,17 +11,40 @@ type Worker struct {
 	// Slots limits the jobs running on all machines, and HostSlots those on this one. 0 is no limit.
 	Slots, HostSlots int
 	Serves           []Served
+	// Seats are those of the caller's idle sessions, at most one of each licence. A job that needs such a licence
+	// shares the session's seat instead of taking another.
+	Seats []*Seat
 }
 
-// Served is a process whose queue a worker takes from.
+// Route names a queue. An empty Tag is the default one, and an empty Licence is none.
+type Route struct{ Process, Tag, Licence string }
+
+// name is what follows "queue:" in the key.
+func (r Route) name() string {
+	if r.Tag == "" && r.Licence == "" {
+		return r.Process
+	}
+	return r.Process + ":" + r.Tag + ":" + r.Licence
+}
+
+// Served is a queue that a worker takes from.
 type Served struct {
-	Process  string `json:"process"`
-	Priority int    `json:"priority"`
-	Slots    int    `json:"slots"`
+	Process, Tag, Licence string
+	Priority              int
+	// Slots limits the running jobs of the process, over all its queues.
+	Slots int
+	// Seats limits the holders of the licence, over all processes.
+	Seats int
+	// Stray marks a queue that no step leads to any more. Its jobs take no seat, and are to be queued again.
+	Stray bool
 }
 
-// Claim leases the next job: the oldest of the highest priority for which there is a slot. It returns nil if none.
-// While replicas are missing, no step could begin, so it claims nothing and returns ErrNotReplicated.
+// Route names the queue.
+func (s Served) Route() Route { return Route{s.Process, s.Tag, s.Licence} }
+
+// Claim leases the next job: the oldest of the highest priority for which there is a slot and a seat. It returns nil
+// if there is none. While replicas are missing, no step could begin, so it claims nothing and returns
+// ErrNotReplicated.
 func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
 	if len(worker.Serves) == 0 {
 		return nil, nil
@@ -40,17 +63,41 @@ func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
 }
 
 type wireWorker struct {
-	Token     string   `json:"token"`
-	By        string   `json:"by"`
-	Host      string   `json:"host"`
-	Lease     int64    `json:"lease"`
-	Slots     int      `json:"slots,omitempty"`
-	HostSlots int      `json:"host_slots,omitempty"`
-	Queues    []Served `json:"queues"`
+	Token     string      `json:"token"`
+	By        string      `json:"by"`
+	Host      string      `json:"host"`
+	Lease     int64       `json:"lease"`
+	Slots     int         `json:"slots,omitempty"`
+	HostSlots int         `json:"host_slots,omitempty"`
+	Queues    []wireQueue `json:"queues"`
+	Sessions  []string    `json:"sessions,omitempty"`
+}
+
+type wireQueue struct {
+	Name     string `json:"name"`
+	Process  string `json:"process"`
+	Priority int    `json:"priority"`
+	Slots    int    `json:"slots"`
+	Licence  string `json:"licence,omitempty"`
+	Seats    int    `json:"seats"`
 }
 
 func (q *Queue) wireWorker(w Worker, token string) *wireWorker {
-	return &wireWorker{token, w.Name, w.Host, q.lease.Milliseconds(), w.Slots, w.HostSlots, w.Serves}
+	wire := &wireWorker{
+		Token: token, By: w.Name, Host: w.Host, Lease: q.lease.Milliseconds(), Slots: w.Slots, HostSlots: w.HostSlots,
+		Queues: make([]wireQueue, len(w.Serves)),
+	}
+	for i, served := range w.Serves {
+		wire.Queues[i] = wireQueue{Name: served.Route().name(), Process: served.Process, Priority: served.Priority, Slots: served.Slots}
+		if !served.Stray {
+			wire.Queues[i].Licence = served.Licence
+			wire.Queues[i].Seats = served.Seats
+		}
+	}
+	for _, seat := range w.Seats {
+		wire.Sessions = append(wire.Sessions, seat.session)
+	}
+	return wire
 }
 
 func claimed(reply any, token string) (*Job, error) {
@@ -65,7 +112,8 @@ func claimed(reply any, token string) (*Job, error) {
 }
 
 // Renew extends the lease on a job from Claim. It returns ErrConflict once the job is cancelled or reclaimed.
-// It may run while the job is being changed or updated.
+// A cancelled job then keeps its slot and seat for another lease, so a holder that is still stopping the step goes on
+// calling it. It may run while the job is being changed or updated.
 func (q *Queue) Renew(ctx context.Context, job *Job) error {
 	held, err := q.runNumber(ctx, renewScript, args{"id": job.ID, "token": job.token, "lease": q.lease.Milliseconds()})
 	if err == nil && held == 0 {
@@ -74,9 +122,9 @@ func (q *Queue) Renew(ctx context.Context, job *Job) error {
 	return err
 }
 
-// Release frees the slot of a job that was cancelled while it ran, once its step has stopped.
+// Release frees the slot and seat of a job that was cancelled while it ran, once its step has stopped.
 func (q *Queue) Release(ctx context.Context, job *Job) error {
-	_, err := q.run(ctx, releaseScript, args{"id": job.ID})
+	_, err := q.run(ctx, releaseScript, args{"id": job.ID, "token": job.token})
 	return err
 }
 

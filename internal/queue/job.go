@@ -42,6 +42,19 @@ const (
 	Unknown    Failure = "unknown"     // it may have done its work: a crash, a timeout or a lost lease
 )
 
+// Wait is what a waiting job waits for.
+type Wait string
+
+// The kinds of wait.
+const (
+	ForApproval Wait = "approval"
+	ForTask     Wait = "task"
+	ForTime     Wait = "time"
+	ForChild    Wait = "child"
+	ForRows     Wait = "rows"
+	ForPeople   Wait = "people" // the people file, which cannot be read just now
+)
+
 // Job is one request, or one row of a request's sheet.
 type Job struct {
 	ID      string
@@ -51,12 +64,14 @@ type Job struct {
 	// Version rises with every change, and Revision with every edit or correction.
 	Version, Revision int
 	From, Subject     string
-	Text              string
-	Params            map[string]string
-	Files             []File
-	Reason            string
-	Failure           Failure
-	Log               string
+	// Name is the sender's display name, Mailbox the one that took the request, and Caller the API access that did.
+	Name, Mailbox, Caller string
+	Text                  string
+	Params                map[string]string
+	Files                 []File
+	Reason                string
+	Failure               Failure
+	Log                   string
 	// Attempt counts the tries at Step.
 	Attempt int
 	// Touched is set from the moment a step that is not repeatable may have done something.
@@ -67,6 +82,15 @@ type Job struct {
 	Twins []string
 	// Progress is the stages' own JSON record of the steps so far.
 	Progress string
+	// WaitsFor says what a Waiting job waits for.
+	WaitsFor Wait
+	// Tag and Licence choose the queue that a Queued job goes in. Empty ones are the default tag and no licence.
+	// A claim takes a seat of the licence, which the job holds until it leaves Running or Licence is cleared.
+	Tag, Licence string
+	// Owner is the job whose step started this one, and Child the job that this one's step has started.
+	Owner, Child string
+	// Mailed has the time at which each [Notice.Starts] left the outbox. Changes to it are not stored.
+	Mailed map[string]time.Time
 	// Parent and Row place a row in its batch.
 	Parent string
 	Row    int
@@ -103,6 +127,8 @@ func (j *Job) fields() map[string]string {
 		"text": j.Text, "params": "", "files": "", "reason": j.Reason, "failure": string(j.Failure), "log": j.Log,
 		"attempt": count(j.Attempt), "touched": "", "key": j.Key, "twins": strings.Join(j.Twins, " "),
 		"progress": j.Progress, "parent": j.Parent, "row": count(j.Row),
+		"name": j.Name, "mailbox": j.Mailbox, "caller": j.Caller, "waits_for": string(j.WaitsFor),
+		"tag": j.Tag, "licence": j.Licence, "owner": j.Owner, "child": j.Child,
 	}
 	if len(j.Params) > 0 {
 		fields["params"] = compact(j.Params)
@@ -148,6 +174,8 @@ func decodeJob(id string, h map[string]string) (*Job, error) {
 		Attempt: number(h["attempt"]), Touched: h["touched"]+h["rows_touched"] != "", Key: h["key"],
 		Twins: strings.Fields(h["twins"]), Progress: h["progress"], Parent: h["parent"], Row: number(h["row"]),
 		Created: moment(h["created_at"]), Updated: moment(h["updated_at"]), Ended: moment(h["ended_at"]), stored: h,
+		Name: h["name"], Mailbox: h["mailbox"], Caller: h["caller"], WaitsFor: Wait(h["waits_for"]),
+		Tag: h["tag"], Licence: h["licence"], Owner: h["owner"], Child: h["child"], Mailed: decodeMailed(h),
 	}
 	if h["rows_left"] != "" {
 		j.Rows = &Rows{
@@ -161,6 +189,18 @@ func decodeJob(id string, h map[string]string) (*Job, error) {
 		j.stored = j.fields()
 	}
 	return j, nil
+}
+
+func decodeMailed(hash map[string]string) (mailed map[string]time.Time) {
+	for field, at := range hash {
+		if token, found := strings.CutPrefix(field, "mailed:"); found {
+			if mailed == nil {
+				mailed = map[string]time.Time{}
+			}
+			mailed[token] = moment(at)
+		}
+	}
+	return mailed
 }
 
 func decodeField(text string, into any) error {

@@ -25,6 +25,9 @@ type Notice struct {
 	Files []File
 	// Once, if set, posts the notice once under that name.
 	Once string
+	// Starts is a token for a clock that runs from when the notice first leaves the outbox, sent or dead. That time
+	// is then in [Job.Mailed], and the job is due if it is waiting.
+	Starts string
 	// Caps drop the notice if any named count has reached its limit within the hour.
 	Caps map[string]int
 
@@ -49,6 +52,7 @@ type wireNotice struct {
 	Files   []File         `json:"files,omitempty"`
 	Once    string         `json:"once,omitempty"`
 	Caps    map[string]int `json:"caps,omitempty"`
+	Starts  string         `json:"starts,omitempty"`
 }
 
 func wireNotices(notices []Notice) []wireNotice {
@@ -56,7 +60,7 @@ func wireNotices(notices []Notice) []wireNotice {
 	for i, n := range notices {
 		wire[i] = wireNotice{
 			ID: newToken(), Event: n.Event, Job: n.Job, To: n.To, Content: n.Content,
-			Mailbox: storedMailbox(n.Mailbox), Urgent: n.Urgent, Files: n.Files, Once: n.Once, Caps: n.Caps,
+			Mailbox: storedMailbox(n.Mailbox), Urgent: n.Urgent, Files: n.Files, Once: n.Once, Caps: n.Caps, Starts: n.Starts,
 		}
 	}
 	return wire

@@ -6,7 +6,6 @@ import (
 	"crypto/rand"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -15,21 +14,8 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// format is the version of the stored data. lua/shared/base.lua checks the same number.
+// format is the version of the stored data. Every script checks it.
 const format = "1"
-
-var (
-	// ErrNotFound means that there is no such job or file.
-	ErrNotFound = errors.New("not found")
-	// ErrConflict means that the job changed since it was read, or that the caller no longer holds it.
-	ErrConflict = errors.New("conflict: the job was changed by someone else")
-	// ErrFull means that Redis has reached its maxmemory.
-	ErrFull = errors.New("it is full: raise maxmemory or shorten retention")
-	// ErrKeyTaken means that another job holds the business key.
-	ErrKeyTaken = errors.New("another job holds that key")
-	// ErrTwin means that a rejected job cannot be queued, since a failed job has its latest fingerprint.
-	ErrTwin = errors.New("the same request has failed: retry or cancel that job instead")
-)
 
 // Options say where the data is.
 type Options struct {
@@ -71,7 +57,10 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 		return q, nil
 	}
 	_ = client.Close()
-	return nil, q.explain(cmp.Or(err, errors.New("FORMAT "+stored)))
+	if err != nil {
+		return nil, q.explain(err)
+	}
+	return nil, q.withServer(otherFormat(stored))
 }
 
 // Close ends the connections.
@@ -97,21 +86,6 @@ func (q *Queue) Wake(ctx context.Context, stage string) <-chan struct{} {
 }
 
 func (q *Queue) key(parts ...string) string { return q.prefix + strings.Join(parts, ":") }
-
-// explain names the server in an error, and the fix where there is a known one.
-func (q *Queue) explain(err error) error {
-	if err == nil {
-		return nil
-	}
-	if _, stored, newer := strings.Cut(err.Error(), "FORMAT "); newer {
-		err = fmt.Errorf("its data has format %s and this mailrun reads format %s: upgrade mailrun", stored, format)
-	} else if strings.Contains(err.Error(), "OOM command not allowed") {
-		err = ErrFull
-	} else if strings.HasPrefix(err.Error(), "MOVED ") {
-		err = errors.New("it is part of a Cluster: start redis.url with redis+cluster://")
-	}
-	return fmt.Errorf("%s: %w", q.server, err)
-}
 
 // newToken returns 80 random bits.
 func newToken() string {

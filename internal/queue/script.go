@@ -2,7 +2,6 @@ package queue
 
 import (
 	"context"
-	"embed"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -12,12 +11,6 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-//go:embed lua
-var sources embed.FS
-
-// ErrNotReplicated means that a change was made, but fewer replicas than [Options.WaitReplicas] confirmed it.
-var ErrNotReplicated = errors.New("too few replicas confirmed the write")
-
 const (
 	replicaWaitMillis = 2000
 	// touch is a write that a full Redis still takes, since it begins with a DEL.
@@ -25,40 +18,28 @@ const (
 )
 
 var (
-	addScript     = script("add", "notices", "jobs", "create")
+	addScript     = script("add")
 	beatScript    = script("beat")
-	claimScript   = script("claim", "jobs", "claims")
-	faultScript   = script("fault", "notices")
-	holdScript    = script("hold", "notices")
+	claimScript   = script("claim")
+	faultScript   = script("fault")
+	holdScript    = script("hold")
 	listScript    = script("list")
 	lockScript    = script("lock")
 	pauseScript   = script("pause")
 	releaseScript = script("release")
 	renewScript   = script("renew")
-	reviveScript  = script("revive", "notices")
+	reviveScript  = script("revive")
 	roomScript    = script("room")
-	rowsScript    = script("rows", "jobs", "create", "purge")
-	sweepScript   = script("sweep", "jobs", "purge")
-	takeScript    = script("take", "notices")
-	updateScript  = script("update", "notices", "jobs", "claims")
-	upkeepScript  = script("upkeep", "notices", "jobs", "purge")
+	rowsScript    = script("rows")
+	sweepScript   = script("sweep")
+	takeScript    = script("take")
+	updateScript  = script("update")
+	upkeepScript  = script("upkeep")
 )
 
-// script joins a script to the shared helpers that it uses, when it is first needed. Redis defines them at every call.
-func script(name string, uses ...string) func() *redis.Script {
-	return sync.OnceValue(func() *redis.Script {
-		var source strings.Builder
-		include := func(part string) {
-			text, _ := sources.ReadFile("lua/" + part + ".lua") // embedded
-			source.Write(text)
-		}
-		include("shared/base")
-		for _, helpers := range uses {
-			include("shared/" + helpers)
-		}
-		include(name)
-		return redis.NewScript(source.String())
-	})
+// script returns lua/NAME.lua, joined to the helpers that it needs when it is first run.
+func script(name string) func() *redis.Script {
+	return sync.OnceValue(func() *redis.Script { return redis.NewScript(link(name)) })
 }
 
 // args are a script's named arguments.
@@ -77,7 +58,7 @@ func (q *Queue) run(ctx context.Context, script func() *redis.Script, arguments 
 	if err != nil {
 		return nil, err
 	}
-	reply, err := script().Run(ctx, q.client, []string{q.key("format")}, encoded).Result()
+	reply, err := script().Run(ctx, q.client, []string{q.key("format")}, encoded, format).Result()
 	if errors.Is(err, redis.Nil) {
 		return nil, nil
 	}
@@ -105,7 +86,7 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 	}
 	// WAIT counts only its own connection's writes. The script writes nothing if it has acted before, hence the touch.
 	pipe := master.Pipeline()
-	reply := script().Eval(ctx, pipe, []string{q.key("format")}, encoded)
+	reply := script().Eval(ctx, pipe, []string{q.key("format")}, encoded, format)
 	pipe.Eval(ctx, touch, []string{q.key("replicated")})
 	confirmed := pipe.Do(ctx, "wait", q.replicas, replicaWaitMillis)
 	if _, err := pipe.Exec(ctx); err != nil {
@@ -115,8 +96,9 @@ func (q *Queue) runDurably(ctx context.Context, script func() *redis.Script, arg
 		return nil, q.explain(err)
 	}
 	n, _ := confirmed.Int()
-	if q.confirmed.Store(n >= q.replicas); n < q.replicas {
-		return nil, q.explain(fmt.Errorf("%w: %d of the %d that redis.wait_replicas asks for", ErrNotReplicated, n, q.replicas))
+	q.confirmed.Store(n >= q.replicas)
+	if n < q.replicas {
+		return nil, q.withServer(fmt.Errorf("%w: %d of the %d that redis.wait_replicas asks for", ErrNotReplicated, n, q.replicas))
 	}
 	return reply.Val(), nil
 }

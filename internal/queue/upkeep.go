@@ -7,11 +7,11 @@ import (
 
 // Upkeep says how long things are kept.
 type Upkeep struct {
-	// Retention is how long ended jobs stay.
+	// Retention is how long ended jobs stay. 0 keeps them for good.
 	Retention time.Duration
-	// Memory is how long a mail is known again after its job is purged, or after it acted without one.
+	// Memory is how long a mail is known again after its job is purged, or after it acted without one. 0 is for good.
 	Memory time.Duration
-	// Lost returns the alert for a job whose hash was deleted by hand.
+	// Lost returns the alert for a job whose hash was deleted by hand. If it is nil, a later call reports the job.
 	Lost func(id string) []Notice
 }
 
@@ -33,7 +33,9 @@ func (q *Queue) Upkeep(ctx context.Context, upkeep Upkeep) ([]*Job, error) {
 				return nil, err
 			}
 		}
-		reported = texts(result[3])
+		if upkeep.Lost != nil {
+			reported = texts(result[3])
+		}
 		for _, id := range reported {
 			if _, err := q.Add(ctx, "mailrun", Entry{Once: "lost:" + id, Notices: upkeep.Lost(id)}); err != nil {
 				return nil, err

@@ -1,6 +1,3 @@
--- Frees the slot of a job that was cancelled while it ran, now that its step has ended. arg: id.
-if call('ZREM', ns .. 'stopping', arg.id) == 1 then
-  call('HDEL', ns .. 'slots', arg.id)
-  wake('work')
-end
+-- Frees the slot and seat of a job that was cancelled while it ran, now that its step has ended. arg: id, token.
+if holds_slot(arg.id, arg.token) and call('ZREM', ns .. 'stopping', arg.id) == 1 then free_slot(arg.id, true) end
 return 1

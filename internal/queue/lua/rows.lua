@@ -10,13 +10,13 @@ if not job or job.token ~= arg.token then return -1 end
 if arg.discard then
   if erase_rows(job.id, true) then return 1 end
   call('HDEL', job.hash, 'rows_left', 'rows_completed', 'rows_rejected', 'rows_failed', 'rows_cancelled', 'rows_unknown')
-  call('DEL', ns .. 'backlog:' .. job.id)
+  drop_backlogs(job.id)
   return 0
 end
 
 if not job.batch then -- any rows are those of a batch that was deleted by hand, and now starts again from its mail
   while erase_rows(job.id) do end
-  call('DEL', ns .. 'backlog:' .. job.id)
+  drop_backlogs(job.id)
   call('HDEL', ns .. 'cancelling', job.id)
 end
 call('HINCRBY', job.hash, 'rows_left', 0)

@@ -6,9 +6,10 @@ local took = ns .. 'took:' .. arg.token
 
 local function settle_notice(r)
   local key = ns .. 'notice:' .. r.id
-  local f = call('HMGET', key, 'to', 'job', 'event', 'token')
+  local f = call('HMGET', key, 'to', 'job', 'event', 'token', 'starts')
   local to, job = f[1], job_of(f[2])
   if not to or r.verdict ~= 'sent' and f[4] ~= arg.token then return end
+  if r.verdict ~= 'later' then mark_mailed(job, f[5]) end
   if r.verdict == 'sent' then
     leave_lane(r.id, job, to)
     if f[4] ~= arg.token then call('ZREM', ns .. 'outbox:dead', r.id) end

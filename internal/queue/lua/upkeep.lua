@@ -1,5 +1,6 @@
 -- Does a bounded share of what time alone brings about: delayed -> queued, and the purge of ended jobs.
--- arg: retention; memory (how long to know a mail again); reported (lost ids that have been alerted).
+-- arg: retention and memory (how long to know a mail again), each of which is for good if it is 0;
+--   reported (lost ids that have been alerted).
 -- Returns {whether to call again, whether a batch is being cancelled, overdue running and waiting ids, lost ids}.
 local more = 0
 
@@ -28,15 +29,26 @@ for _, state in ipairs({'failed', 'waiting'}) do
   local start = math.floor(now / 1000) * 20 % math.max(call('ZCARD', ns .. state), 1)
   if start < 20 then start = 0 end
   for _, id in ipairs(call('ZRANGE', ns .. state, start, start + 19)) do
-    if not state_of(id) then lose(id, state) end
+    if not state_of(id) then
+      lose(id, state)
+    elseif state == 'waiting' and child_is_over(id) then -- its child was deleted by hand
+      call('ZADD', ns .. 'waiting', stamp, id)
+    end
   end
 end
 
-for _, id in ipairs(due('ended', now - arg.retention)) do
+-- is_needed reports whether an unsent notice may need an ended job's files, or its owner its results.
+local function is_needed(job)
+  if call('EXISTS', lane(nil, job.id, job.from or '')) == 1 then return true end
+  local owner = job.owner and state_of(job.owner)
+  return owner and not ENDED[owner]
+end
+
+for _, id in ipairs(arg.retention > 0 and due('ended', now - arg.retention) or {}) do
   local job = load(id)
   if job and not ENDED[job.state] then -- it was lost, and its mail has started it again
     call('ZREM', ns .. 'ended', id)
-  elseif job and call('EXISTS', lane(nil, id, job.from)) == 1 then -- an unsent notice may need its files
+  elseif job and is_needed(job) then
     call('ZADD', ns .. 'ended', now - arg.retention + math.min(arg.retention, 3600000), id)
   elseif erase_rows(id) then
     more = 1
@@ -48,6 +60,6 @@ for _, id in ipairs(due('ended', now - arg.retention)) do
     call('ZREM', ns .. 'ended', id)
   end
 end
-call('ZREMRANGEBYSCORE', ns .. 'seen', '-inf', now - arg.memory)
+if arg.memory > 0 then call('ZREMRANGEBYSCORE', ns .. 'seen', '-inf', now - arg.memory) end
 
 return {more, call('EXISTS', ns .. 'cancelling'), overdue, call('SMEMBERS', ns .. 'lost')}

@@ -2,8 +2,9 @@ package checkup
 
 import (
 	"context"
-	"strings"
+	"errors"
 
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -32,12 +33,12 @@ func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched bo
 }
 
 func redisFix(err error) string {
-	switch text := err.Error(); {
-	case strings.Contains(text, "NOPERM"):
+	switch {
+	case errors.Is(err, queue.ErrForbidden):
 		return "let this Redis user read, write and run scripts on the namespace's keys"
-	case strings.Contains(text, "NOAUTH") || strings.Contains(text, "WRONGPASS") || strings.Contains(text, "AUTH "):
+	case errors.Is(err, queue.ErrPassword):
 		return "check the password: password_file or password_env under [redis]"
-	case strings.Contains(text, "upgrade mailrun") || strings.Contains(text, "redis.url"):
+	case errors.Is(err, queue.ErrFormat), errors.Is(err, queue.ErrURL), errors.Is(err, queue.ErrCluster): // each names its own fix
 		return ""
 	}
 	return "start Redis, or correct redis.url"

@@ -1,9 +1,9 @@
--- free_slots counts the slots in use. It returns the id that the worker's token holds already, or else a test of
+-- read_slots counts the slots in use. It returns the id that the worker's token holds already, or else a test of
 -- whether the worker may start a job of a queue.
-local function free_slots(worker)
+local function read_slots(worker)
   for _, id in ipairs(call('ZRANGEBYSCORE', ns .. 'stopping', '-inf', stamp)) do
     call('ZREM', ns .. 'stopping', id)
-    call('HDEL', ns .. 'slots', id)
+    free_slot(id, true)
   end
   local held, here, by_process = call('HGETALL', ns .. 'slots'), 0, {}
   for i = 1, #held, 2 do
@@ -16,37 +16,49 @@ local function free_slots(worker)
   return nil, function(q) return not full and (by_process[q.process] or 0) < q.slots end
 end
 
-local function first_queued(queues, has_slot)
+-- first_queued returns the job of highest priority, then the oldest, for which there is a slot and a seat.
+-- It reads only the head of each queue, so its cost does not depend on how many jobs wait.
+local function first_queued(worker, has_slot)
   local best
-  for _, q in ipairs(queues) do
-    local head = has_slot(q) and call('ZRANGE', ns .. 'queue:' .. q.process, '0', '0', 'WITHSCORES') or {}
-    local order = head[1] and tonumber(head[2])
-    local better = order and (not best or q.priority > best.priority or q.priority == best.priority and order < best.order)
-    if better and call('HEXISTS', ns .. 'paused', q.process) == 0 then
-      best = {id = head[1], process = q.process, priority = q.priority, order = order}
+  for _, q in ipairs(worker.queues) do
+    local head = has_slot(q) and call('ZRANGE', ns .. 'queue:' .. q.name, '0', '0', 'WITHSCORES') or {}
+    local job = head[1] and {id = head[1], queue = q, priority = q.priority, order = tonumber(head[2])}
+    if job and (not best or goes_before(job, best)) and call('HEXISTS', ns .. 'paused', q.process) == 0 then
+      job.seat = q.licence and find_seat(job, worker)
+      if job.seat or not q.licence then best = job end
     end
   end
   return best
 end
 
--- claim leases the job of highest priority, then the oldest, for which there is a slot: queued -> running.
--- worker: token, by, host, lease, slots, host_slots, queues {process, priority, slots}.
+-- claim leases the next job: queued -> running.
+-- worker: token, by, host, lease, slots, host_slots, sessions, queues {name, process, priority, slots, licence, seats}.
 -- It returns {id, hash} or {}. With the same token it returns the same job.
 local function claim(worker)
-  local held, has_slot = free_slots(worker)
+  local held, has_slot = read_slots(worker)
   if held then return state_of(held) == 'running' and {held, call('HGETALL', ns .. 'job:' .. held)} or {} end
   for _ = 1, 100 do
-    local best = first_queued(worker.queues, has_slot)
+    local best = first_queued(worker, has_slot)
     if not best then break end
     local job = load(best.id)
-    if job and job.state == 'queued' then
+    if job and job.state == 'queued' and job.process .. job.route == best.queue.name then
       set(job, 'token', worker.token)
       move(job, 'running', now + worker.lease, worker.by, 'claimed')
       call('HSET', ns .. 'slots', job.id, job.process .. ' ' .. worker.token .. ' ' .. worker.host)
+      if best.seat then take_seat(job.id, best.queue, best.seat) end
       return {job.id, call('HGETALL', job.hash)}
     end
-    call('ZREM', ns .. 'queue:' .. best.process, best.id) -- someone deleted the job, or queued it, by hand
-    if not job then lose(best.id, 'queued') end
+    call('ZREM', ns .. 'queue:' .. best.queue.name, best.id) -- someone deleted, changed or queued the job by hand
+    if not job then
+      lose(best.id, 'queued')
+    elseif job.state == 'queued' then
+      enqueue(job.process, job.route, best.order, job.id)
+    end
   end
   return {}
+end
+
+-- holds_slot reports whether a job's slot was taken by the claim that has this token.
+local function holds_slot(id, token)
+  return string.match(call('HGET', ns .. 'slots', id) or '', '^%S+ (%S+)') == token
 end

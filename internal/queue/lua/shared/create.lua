@@ -3,6 +3,7 @@ local function create(new, by)
   local hash = ns .. 'job:' .. new.id
   call('HSET', hash, 'state', new.state, 'version', 0, 'created_at', stamp, unpack(new.set))
   local job = load(new.id)
+  new.route = job.route -- for the caller to find its place
   local state, what = new.state, new.what
   local taken = holder(job.process, job.key, job.id)
   if taken then

@@ -33,12 +33,14 @@ local function post(notices, place)
     if not (n.once and seen(n.once)) then
       if n.caps and not allowed(n.caps) then
         all = false
+        mark_mailed(n.job, n.starts) -- it will never leave the outbox, and the clock must start all the same
       else
         local key = ns .. 'notice:' .. n.id
         call('HSET', key, 'event', n.event, 'job', n.job or '', 'to', n.to, 'created_at', stamp, 'content', n.content)
         if place then call('HSET', key, 'place', place) end
         if n.mailbox then call('HSET', key, 'mailbox', n.mailbox) end
         if n.urgent then call('HSET', key, 'urgent', '1') end
+        if n.starts then call('HSET', key, 'starts', n.starts) end
         if n.once then remember(n.once) end
         keep(n.id, n.files)
         line_up(n.id, n.job, n.to)

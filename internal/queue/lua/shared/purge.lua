@@ -1,6 +1,7 @@
 local function erase(id)
   drop_files(id)
-  call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id, ns .. 'backlog:' .. id)
+  call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id)
+  drop_backlogs(id)
 end
 
 -- erase_rows deletes some of a batch's rows, with free_keys their keys too, and returns whether any remain.
