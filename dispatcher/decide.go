@@ -58,7 +58,7 @@ func decide(s *settings.Settings, m fetched) (decision, error) {
 		return d.to(ignore, sign), nil
 	}
 	ref, answers := notice.Find(d.mail.Subject, d.mail.Thread)
-	approver := answers && slices.Contains(s.Approvers(), d.mail.From)
+	approver := answers && slices.Contains(s.Named(), d.mail.From)
 	stranger := !d.allowed && !approver
 	if stranger && (ref.Token == "" || d.mail.From == "") {
 		return d.to(ignore, notAllowed(d.mail.From)), nil
@@ -178,7 +178,7 @@ func (d decision) refusal(s *settings.Settings) string {
 	case d.process == nil:
 		cause = catalog.New("The subject does not ask for any process that the robot knows. A question starts nothing.",
 			"件名に該当する処理が見つかりませんでした。ご質問の形の件名では、処理を開始しません。")
-	case !d.process.Takes(d.mail.From):
+	case d.process.Senders != nil && !d.process.Senders.Allows(d.mail.From):
 		cause = catalog.New("The process %s is not open to this sender. Please ask the operators if you need it.",
 			"処理「%s」は、このアドレスからはご依頼いただけません。必要な場合は運用担当者にご相談ください。", d.process.Name)
 	}

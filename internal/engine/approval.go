@@ -41,7 +41,7 @@ func (j *Job) currentStep() *settings.Step { return j.stepCalled(j.Progress.curr
 func (j *Job) approvers() []string {
 	named := j.Progress.Assigned[j.Progress.current()]
 	if step := j.currentStep(); named == nil && step != nil {
-		named = step.Approvers
+		named = step.Approvers.Addresses()
 	}
 	if approval := j.Progress.Approval; named == nil && approval != nil {
 		named = approval.Approvers

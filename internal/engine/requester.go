@@ -19,7 +19,7 @@ func (f Flow) hearRequester(ctx context.Context, j *Job, r Reply) (response, err
 	if !slices.ContainsFunc(j.Files, func(file queue.File) bool { return isCard(file.Name) }) {
 		r.Files = slices.DeleteFunc(slices.Clone(r.Files), func(file Attachment) bool { return isCard(file.Name) })
 	}
-	correctable := j.State == queue.Rejected && j.Spec != nil && j.Spec.Takes(j.From) && !j.Progress.Final
+	correctable := j.State == queue.Rejected && j.Spec != nil && (j.Spec.Senders == nil || j.Spec.Senders.Allows(j.From)) && !j.Progress.Final
 	switch {
 	case word == reply.Cancel && !j.State.Ended():
 		j.cancel(r.From)

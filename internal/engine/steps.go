@@ -35,7 +35,7 @@ func (j *Job) Plan(params map[string]string) *settings.Step {
 		if step.PerRow && !j.IsRow() {
 			return step
 		}
-		switch applies, err := step.Applies(params); {
+		switch applies, err := step.Applies(settings.Facts{Values: params, From: j.From, People: j.s.People}); {
 		case err != nil:
 			j.Fail(queue.NotStarted, fmt.Sprintf("the condition `%s` cannot be judged: %v", step.When, err))
 			return nil

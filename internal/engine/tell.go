@@ -113,7 +113,7 @@ func form(fields []value.Field, language string) []notice.Param {
 // Offers lists what a sender may ask for.
 func Offers(s *settings.Settings, sender string) (offers []notice.Offer) {
 	for _, p := range s.Processes {
-		if p.Takes(sender) {
+		if takes, _ := s.Takes(p, sender); takes {
 			offers = append(offers, offer(p, s.Language))
 		}
 	}

@@ -151,7 +151,7 @@ func (c Content) To(event, job string, recipients ...string) []queue.Notice {
 
 // Alert returns an alert for each admin, and for the alert command if there is one.
 func (c Content) Alert(s *settings.Settings, job string) []queue.Notice {
-	notices := c.To(Alert, job, s.Admins...)
+	notices := c.To(Alert, job, s.AdminAddresses()...)
 	if s.AlertCommand != nil {
 		notices = append(notices, c.To(Alert, job, queue.AlertCommand)...)
 	}

@@ -1,92 +1,167 @@
 package settings
 
 import (
-	"cmp"
 	"errors"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/expr-lang/expr"
-	"github.com/expr-lang/expr/ast"
+	"github.com/expr-lang/expr/vm"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
 
-// Applies judges the step's `when` over a job's parameters. An absent one is nil, which cannot be ordered or negated.
-func (s *Step) Applies(params map[string]string) (bool, error) {
+// Facts are what a `when` is judged on.
+type Facts struct {
+	Values map[string]string
+	From   string
+	// People returns the people file. It is called only if the condition comes to need it.
+	People func() (*people.Directory, error)
+	// Sheet is nil if the request has none, or it has not been counted.
+	Sheet *SheetFacts
+}
+
+// SheetFacts are the figures of a request's sheet.
+type SheetFacts struct {
+	Rows int
+	// Totals has the sum of each column of numbers, in a number's one form.
+	Totals map[string]string
+}
+
+// The names that a condition knows besides its values.
+const (
+	fromName      = "from"
+	requesterName = "requester"
+	rowsName      = "rows"
+	totalsName    = "totals"
+)
+
+// condition is a compiled `when`.
+type condition struct {
+	scope
+	program *vm.Program
+	// uses has every name that the condition mentions, such as "amount" and "requester.department".
+	uses []string
+}
+
+// Mentions lists the names that the step's `when` mentions, such as "amount" and "requester.department".
+func (s *Step) Mentions() []string {
+	if s.condition == nil {
+		return nil
+	}
+	return s.condition.uses
+}
+
+// Applies judges the step's `when`. An absent parameter is nil, which cannot be ordered or negated.
+// The error wraps [people.ErrBroken], or else is a [catalog.Text] that says why it cannot be judged.
+func (s *Step) Applies(facts Facts) (bool, error) {
 	if s.condition == nil {
 		return true, nil
 	}
-	typed := value.Typed(s.fields, params)
+	return s.condition.judge(facts)
+}
+
+func (c *condition) judge(facts Facts) (bool, error) {
+	known := value.Typed(c.fields, facts.Values)
 	var absent []string
-	for _, field := range s.fields {
-		if _, fits := typed[field.Name]; !fits && params[field.Name] != "" {
-			return false, fmt.Errorf("the value of %s is no longer a valid %s", field.Name, field.Type)
-		} else if !fits && strings.Contains(s.When, field.Name) {
+	for _, field := range c.fields {
+		if _, fits := known[field.Name]; fits {
+			continue
+		}
+		if facts.Values[field.Name] != "" {
+			return false, catalog.ValueNoLongerFits.With(field.Name, field.Type)
+		}
+		if slices.Contains(c.uses, field.Name) {
 			absent = append(absent, field.Name)
 		}
 	}
-	result, err := expr.Run(s.condition, typed)
-	if verdict, judged := result.(bool); judged && err == nil {
+	var lacking error
+	known[lookupName] = func(name string, asNumber bool) (any, error) {
+		found, err := c.lookUp(name, asNumber, facts, known)
+		lacking = errors.Join(lacking, err)
+		return found, err
+	}
+	if !has(c.fields, fromName) {
+		known[fromName] = facts.From
+	}
+	result, err := expr.Run(c.program, known)
+	verdict, judged := result.(bool)
+	switch {
+	case lacking != nil:
+		return false, lacking
+	case err == nil && judged:
 		return verdict, nil
+	case len(absent) > 0:
+		return false, catalog.NoValueFor.With(catalog.List(absent))
+	case err != nil:
+		return false, catalog.Plain(firstLine(err))
 	}
-	if len(absent) > 0 {
-		return false, fmt.Errorf("no value was given for %s", strings.Join(absent, ", "))
-	}
-	return false, firstLine(cmp.Or(err, errors.New("it is neither true nor false")))
+	return false, catalog.NeitherTrueNorFalse
 }
 
-// compile checks the condition against the parameters' types, then compiles it to run with some of them absent.
-func (s *Step) compile() (err error) {
-	samples, names := map[string]any{}, []string{}
-	for _, field := range s.fields {
-		samples[field.Name] = cmp.Or(map[string]any{value.Integer: 0, value.Number: 0.0, value.Boolean: false}[field.Type], any(""))
-		names = append(names, field.Name)
+// lookUp returns something that a condition must not be judged without.
+func (c *condition) lookUp(name string, asNumber bool, f Facts, values map[string]any) (any, error) {
+	if found, given := values[name]; given {
+		return found, nil
 	}
-	if _, err = expr.Compile(s.When, expr.Env(samples), expr.AsBool()); err == nil {
-		options := []expr.Option{expr.Optimize(false)}
-		for _, name := range names {
-			options = append(options, expr.DisableBuiltin(name))
-		}
-		s.condition, err = expr.Compile(s.When, options...)
+	table, column, _ := strings.Cut(name, ".")
+	switch {
+	case table == requesterName && column != "":
+		return c.requester(column, asNumber, f)
+	case table == rowsName && f.Sheet != nil:
+		return f.Sheet.Rows, nil
+	case table == totalsName && f.Sheet != nil && f.Sheet.Totals[column] != "":
+		return number(f.Sheet.Totals[column])
 	}
+	return nil, catalog.NoValueFor.With(name)
+}
+
+func (c *condition) requester(column string, asNumber bool, f Facts) (any, error) {
+	if f.From == "" {
+		return nil, catalog.NoRequester
+	}
+	directory, err := f.People()
 	if err != nil {
-		return fmt.Errorf("%w; write a true-or-false condition over: %s", firstLine(err), strings.Join(names, ", "))
+		return nil, err
 	}
-	return s.checkLiterals()
+	person, listed := directory.Find(f.From)
+	switch {
+	case !listed:
+		return nil, catalog.NotInPeopleFile.With(f.From)
+	case !slices.Contains(directory.Columns, column):
+		return nil, catalog.NoPeopleColumn.With(column)
+	case column == groupsColumn:
+		return person.Groups, nil
+	case !asNumber:
+		return person.Columns[column], nil
+	}
+	for _, kind := range []string{value.Integer, value.Number} {
+		if text, err := (value.Field{Name: column, Type: kind}).Parse(person.Columns[column], c.locale); err == nil {
+			return number(text)
+		}
+	}
+	return nil, catalog.PeopleCellIsNoNumber.With(column, person.Address, person.Row)
 }
 
-// checkLiterals refuses a comparison with a value that its parameter can never have, such as "travel" where the
-// choice is "Travel". It would be false every time, and pass over an approval in silence.
-func (s *Step) checkLiterals() (err error) {
-	check := func(name, literal ast.Node) {
-		i := slices.IndexFunc(s.fields, func(f value.Field) bool { return f.Name == name.String() })
-		text, isText := literal.(*ast.StringNode)
-		if i < 0 || !isText || text.Value == "" || len(s.fields[i].Choices) == 0 && s.fields[i].Type != value.Date {
-			return
-		}
-		if given, wrong := s.fields[i].Parse(text.Value, value.Locale{}); wrong != nil || given != text.Value {
-			err = fmt.Errorf("%s never arrives as %q: write it exactly so (%s)", name, text.Value, s.fields[i].Hint().EN)
-		}
+// groupsColumn is the one column of the people file that a condition sees as a list.
+const groupsColumn = "groups"
+
+// number reads a number that is in its one form.
+func number(text string) (any, error) {
+	if whole, err := strconv.Atoi(text); err == nil {
+		return whole, nil
 	}
-	ast.Find(s.condition.Node(), func(node ast.Node) bool {
-		if pair, ok := node.(*ast.BinaryNode); ok && slices.Contains([]string{"==", "!=", "<", "<=", ">", ">=", "in"}, pair.Operator) {
-			literals := []ast.Node{pair.Right}
-			if list, ok := pair.Right.(*ast.ArrayNode); ok {
-				literals = list.Nodes
-			}
-			for _, literal := range literals {
-				check(pair.Left, literal)
-				check(literal, pair.Left)
-			}
-		}
-		return false
-	})
-	return err
+	fraction, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		return nil, catalog.Plain(err.Error())
+	}
+	return fraction, nil
 }
 
-func firstLine(err error) error {
+func firstLine(err error) string {
 	line, _, _ := strings.Cut(err.Error(), "\n")
-	return errors.New(line)
+	return line
 }

@@ -29,7 +29,7 @@ func decode(path string, target any) []string {
 	}
 	var plain map[string]any
 	if err == nil && toml.Unmarshal(data, &plain) == nil {
-		if problems := wrongAmounts(path+": ", plain, keysOf(reflect.TypeOf(target))); len(problems) > 0 {
+		if problems := wrongAmounts(path+": ", plain, reflect.TypeOf(target)); len(problems) > 0 {
 			return problems
 		}
 	}
@@ -51,9 +51,12 @@ func decode(path string, target any) []string {
 
 // wrongAmounts checks counts and lengths of time before they are decoded, since go-toml would take 0 for an absent
 // count, and would not say where a length of time lacks its unit.
-func wrongAmounts(where string, table map[string]any, types map[string]reflect.Type) (problems []string) {
+func wrongAmounts(where string, table map[string]any, shape reflect.Type) (problems []string) {
+	types := keysOf(shape)
 	for _, key := range slices.Sorted(maps.Keys(table)) {
-		switch given := table[key]; types[key] {
+		given := table[key]
+		switch types[key] {
+		case nil: // an unknown key, which decoding reports
 		case reflect.TypeFor[Count]():
 			if n, _ := given.(int64); n < 1 || n > math.MaxInt32 {
 				problems = append(problems, where+key+": write a whole number of 1 or more, or leave the key out for its default")
@@ -65,11 +68,11 @@ func wrongAmounts(where string, table map[string]any, types map[string]reflect.T
 			}
 		default:
 			inner, _ := given.(map[string]any)
-			problems = append(problems, wrongAmounts(where+key+".", inner, types)...)
+			problems = append(problems, wrongAmounts(where+key+".", inner, types[key])...)
 			blocks, _ := given.([]any)
 			for _, block := range blocks {
 				inner, _ = block.(map[string]any)
-				problems = append(problems, wrongAmounts(fmt.Sprintf("%s%s %q: ", where, key, inner["name"]), inner, types)...)
+				problems = append(problems, wrongAmounts(fmt.Sprintf("%s%s %q: ", where, key, inner["name"]), inner, types[key])...)
 			}
 		}
 	}
@@ -116,59 +119,5 @@ func plainly(err error) string {
 	case wanted == "int":
 		return "write a whole number, without quotes"
 	}
-	return "this kind of value does not belong here: see docs/settings.md (" + text + ")"
-}
-
-// suggest names the key that was probably meant.
-func suggest(key []string, target any) string {
-	typed := key[len(key)-1]
-	if typed == "password" {
-		return "keep it out of this file, with password_env or password_file"
-	}
-	known := slices.Sorted(maps.Keys(keysOf(reflect.TypeOf(target))))
-	if slices.Contains(known, typed) {
-		return "it belongs in another table; a key goes with the last [table] line above it"
-	}
-	nearest := slices.MinFunc(known, func(a, b string) int { return distance(a, typed) - distance(b, typed) })
-	if distance(nearest, typed) <= 2 {
-		return fmt.Sprintf("did you mean %q?", nearest)
-	}
-	return "remove it; docs/settings.md lists the keys"
-}
-
-// keysOf returns the type of every key, at whatever depth.
-func keysOf(t reflect.Type) map[string]reflect.Type {
-	for t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice {
-		t = t.Elem()
-	}
-	if t.Kind() != reflect.Struct {
-		return nil
-	}
-	keys := map[string]reflect.Type{}
-	for _, field := range reflect.VisibleFields(t) {
-		if name := field.Tag.Get("toml"); name != "" && name != "-" {
-			keys[name] = field.Type
-			maps.Copy(keys, keysOf(field.Type))
-		}
-	}
-	return keys
-}
-
-// distance counts the edits that turn a into b.
-func distance(a, b string) int {
-	row := make([]int, len(b)+1)
-	for j := range row {
-		row[j] = j
-	}
-	for i := range len(a) {
-		diagonal := row[0]
-		row[0]++
-		for j := range len(b) {
-			if a[i] != b[j] {
-				diagonal++
-			}
-			diagonal, row[j+1] = row[j+1], min(diagonal, row[j]+1, row[j+1]+1)
-		}
-	}
-	return row[len(b)]
+	return "this kind of value does not belong here: see the manual's reference (" + text + ")"
 }

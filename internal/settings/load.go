@@ -87,6 +87,7 @@ func (s *Settings) prepare(c checker) {
 	s.prepareTop(c)
 	s.prepareServers(c)
 	s.prepareMailboxes(c)
+	s.preparePeople(c)
 	s.prepareProcesses(c)
 	s.prepareRecords(c)
 	s.prepareAccess(c)
@@ -99,7 +100,11 @@ func (s *Settings) prepareTop(c checker) {
 	c.need(err == nil, "address", `give the robot's own address, as in "Robot <robot@example.com>"`)
 	c.need(len(s.Admins) > 0, "admins", `list who gets alerts, as in ["ops@example.com"]`)
 	c.in("admins: ").add(Addresses(s.Admins).tidy(true))
-	c.need(s.Language == "en" || s.Language == "ja", "language", `write "en" or "ja"`)
+	c.need(isLanguage(s.Language), "language", languageFix)
+	for name, seats := range s.Licences {
+		c.need(isName(name), "licences", nameFix)
+		c.need(seats > 0, "licences."+name, "write a whole number of 1 or more")
+	}
 	if s.Zone, err = time.LoadLocation(cmp.Or(s.Timezone, "Local")); err != nil {
 		c.need(false, "timezone", `%q is not known: write a name such as "Asia/Tokyo" or "UTC"`, s.Timezone)
 		s.Zone = time.UTC
@@ -136,6 +141,7 @@ func (s *Settings) prepareProcesses(c checker) {
 			s.include(path, c.problems)
 		}
 	}
+	s.linkProcesses()
 	routes := make([]route.Route, len(s.Processes))
 	for i, p := range s.Processes {
 		c.need(s.Process(p.Name) == p, "process.name", "two processes are called %q: rename one", p.Name)

@@ -49,13 +49,13 @@ func (s *Settings) IsRobot(address string) bool {
 	return slices.ContainsFunc(s.Mailboxes, func(m *Mailbox) bool { return strings.EqualFold(address, m.Robot.Address) })
 }
 
-// MayWrite reports whether the mailbox called name may send mail to a bare address.
-func (s *Settings) MayWrite(name, address string) bool {
-	if s.Recipients.Allow.Allows(address) {
-		return true
+// MayWrite reports whether the mailbox called name may send mail to a bare address. Its error is as for Admits.
+func (s *Settings) MayWrite(name, address string) (bool, error) {
+	allowed := s.Recipients.Allow
+	if m := s.Mailbox(name); m != nil {
+		allowed = slices.Concat(allowed, m.Recipients.Allow)
 	}
-	m := s.Mailbox(name)
-	return m != nil && m.Recipients.Allow.Allows(address)
+	return s.Admits(allowed, address)
 }
 
 // MailSecrets lists where the passwords and OAuth secrets of every mailbox are kept.
@@ -192,7 +192,7 @@ func (s *Settings) prepareRecipients(c checker) {
 	if s.Recipients.Allow != nil {
 		return
 	}
-	s.Recipients.Allow = slices.Concat(s.Senders.Allow, s.Admins, s.Approvers())
+	s.Recipients.Allow = slices.Concat(s.Senders.Allow, s.ownPeople())
 	if len(s.Mailboxes) > 1 {
 		s.Recipients.Allow = slices.DeleteFunc(s.Recipients.Allow, func(entry string) bool { return entry == "*" })
 	}

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 const (
@@ -59,10 +61,10 @@ func TestOpenMailboxWidensNoOther(t *testing.T) {
 		"its own recipients":  {least + mailServers + other + `recipients = { allow = ["*@supplier.test"] }`, false, true},
 	} {
 		s := mustLoad(t, c.text)
-		if s.MayWrite("", supplier) != c.main || s.MayWrite("invoices", supplier) != c.other || s.Recipients.Allow.Allows(supplier) {
-			t.Errorf("%s: main %v, invoices %v, top level %v", name, s.MayWrite("", supplier), s.MayWrite("invoices", supplier), s.Recipients.Allow)
+		if mayWrite(t, s, "", supplier) != c.main || mayWrite(t, s, "invoices", supplier) != c.other || s.Recipients.Allow.Allows(supplier) {
+			t.Errorf("%s: main %v, invoices %v, top level %v", name, mayWrite(t, s, "", supplier), mayWrite(t, s, "invoices", supplier), s.Recipients.Allow)
 		}
-		if !s.MayWrite("invoices", "ops@example.org") {
+		if !mayWrite(t, s, "invoices", "ops@example.org") {
 			t.Errorf("%s: the admins are out of reach", name)
 		}
 	}
@@ -82,4 +84,13 @@ func TestMailboxProblems(t *testing.T) {
 			t.Errorf("%s\ngot %v, want %s", text, err, want)
 		}
 	}
+}
+
+func mayWrite(t *testing.T, s *settings.Settings, mailbox, address string) bool {
+	t.Helper()
+	may, err := s.MayWrite(mailbox, address)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return may
 }

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings/hours"
 )
@@ -17,6 +18,7 @@ import (
 // Process is a [[process]] block.
 type Process struct {
 	Name         string        `toml:"name"`
+	Label        catalog.Label `toml:"label"`
 	Description  string        `toml:"description"`
 	Subjects     []string      `toml:"subjects"`
 	Pattern      string        `toml:"pattern"`
@@ -31,15 +33,40 @@ type Process struct {
 	PauseAfter   Count         `toml:"pause_after"`
 	Keep         Duration      `toml:"keep"`
 	MinutesSaved float64       `toml:"minutes_saved"`
-	Params       []value.Field `toml:"param"`
-	Columns      []value.Field `toml:"column"`
-	Steps        []*Step       `toml:"step"`
-	Action                     // short for one step, which is named as the process is
+	Language     string        `toml:"language"`
+	// Notices lists the events that the requester hears of. It is nil for all of them.
+	Notices       []string      `toml:"notices"`
+	ReportTo      Entries       `toml:"report_to"`
+	CopyCc        bool          `toml:"copy_cc"`
+	RepeatsWithin Duration      `toml:"repeats_within"`
+	Params        []value.Field `toml:"param"`
+	Columns       []value.Field `toml:"column"`
+	Steps         []*Step       `toml:"step"`
+	Action                      // short for one step, which is named as the process is
 
 	Calendar hours.Calendar    `toml:"-"`
 	Locale   value.Locale      `toml:"-"`
 	Encoding encoding.Encoding `toml:"-"`
 	pattern  *regexp.Regexp
+	checker  checker // says where the process is, in its problems
+}
+
+// Title is what people read for the process: its label, or else its name.
+func (p *Process) Title() catalog.Text { return p.Label.Or(p.Name) }
+
+// Tells reports whether the requester hears of an event in the job's life.
+func (p *Process) Tells(event string) bool {
+	return p.Notices == nil || slices.Contains(p.Notices, event)
+}
+
+// StepOnceCalled returns the step that has this name now, or had it before a rename. It is nil if there is none.
+func (p *Process) StepOnceCalled(name string) *Step {
+	for _, step := range p.Steps {
+		if step.Name == name || slices.Contains(step.Was, name) {
+			return step
+		}
+	}
+	return nil
 }
 
 // Index returns the position of the step called name, or -1.
@@ -60,9 +87,6 @@ func (p *Process) RowSteps() []*Step {
 	return slices.DeleteFunc(slices.Clone(p.Steps), func(step *Step) bool { return !step.PerRow })
 }
 
-// Takes reports whether the process takes requests from an allowed sender.
-func (p *Process) Takes(sender string) bool { return p.Senders == nil || p.Senders.Allows(sender) }
-
 const nameFix = "give a name of letters, digits, - and _"
 
 func isName(name string) bool {
@@ -74,18 +98,44 @@ func isName(name string) bool {
 
 func (p *Process) prepare(c checker, s *Settings) {
 	c = c.in("process %q: ", p.Name)
+	p.checker = c
 	c.need(isName(p.Name), "name", nameFix)
 	c.in("senders: ").add(p.Senders.tidy(false))
-	p.Slots, p.Charset = cmp.Or(p.Slots, 1), cmp.Or(p.Charset, "utf-8")
+	s.needPeopleFor(c, "senders", p.Senders)
+	p.Slots = cmp.Or(p.Slots, 1)
+	p.Charset = cmp.Or(p.Charset, s.Charset)
 	p.Encoding = c.encoding(p.Charset)
 	p.prepareHours(c, s)
 	p.prepareFields(c, s)
 	p.preparePattern(c)
-	p.prepareSteps(c)
+	p.prepareAudience(c, s)
+	p.prepareSteps(c, s)
+}
+
+func (p *Process) prepareAudience(c checker, s *Settings) {
+	c.need(p.Language == "" || isLanguage(p.Language), "language", languageFix)
+	p.Language = cmp.Or(p.Language, s.Language)
+	events := []string{"received", "started", "status", "completed", "rejected", "failed", "cancelled"}
+	for _, event := range p.Notices {
+		c.need(slices.Contains(events, event), "notices", "%q is not an event: choose among %s", event, strings.Join(events, ", "))
+	}
+}
+
+const languageFix = `write "en" or "ja"`
+
+func isLanguage(code string) bool { return code == catalog.English || code == catalog.Japanese }
+
+// checkerFor says where a step is, in its problems. A process that is its own step has no other place.
+func (p *Process) checkerFor(step *Step) checker {
+	if !reflect.ValueOf(p.Action).IsZero() && len(p.Steps) == 1 && step.Name == p.Name {
+		return p.checker
+	}
+	return p.checker.in("step %q: ", step.Name)
 }
 
 func (p *Process) prepareHours(c checker, s *Settings) {
-	if p.Calendar = s.Calendar; p.Hours == nil && p.Holidays == nil {
+	p.Calendar = s.Calendar
+	if p.Hours == nil && p.Holidays == nil {
 		return
 	}
 	if p.Holidays == nil {
@@ -106,7 +156,6 @@ func (p *Process) prepareFields(c checker, s *Settings) {
 	for _, column := range p.Columns {
 		c.need(!has(p.Params, column.Name), "column", "%q is also a param, and a step could not tell them apart: rename one", column.Name)
 	}
-	c.need(p.Key == "" || has(p.Params, p.Key) || has(p.Columns, p.Key), "key", "%q is not the name of a param or column", p.Key)
 }
 
 func has(fields []value.Field, name string) bool {
@@ -131,18 +180,21 @@ func (p *Process) preparePattern(c checker) {
 	}
 }
 
-func (p *Process) prepareSteps(c checker) {
+func (p *Process) prepareSteps(c checker, s *Settings) {
 	if len(p.Steps) == 0 {
-		p.Steps = []*Step{{Name: p.Name, Action: p.Action}}
-		p.Steps[0].prepare(c, p)
+		p.Steps = []*Step{{Name: p.Name, Label: p.Label, Action: p.Action}}
+		p.Steps[0].prepare(c, s)
 	} else {
 		c.need(reflect.ValueOf(p.Action).IsZero(), "step",
-			"with steps, put command, function, when, timeout, repeatable, attempts, retry_delay and per_row on the steps")
+			"with steps, put command, function, when, timeout, repeatable, attempts, retry_delay, per_row and the like on the steps")
 		for _, step := range p.Steps {
 			in := c.in("step %q: ", step.Name)
 			in.need(isName(step.Name), "name", nameFix)
 			in.need(p.Step(step.Name) == step, "name", "two steps have it: rename one")
-			step.prepare(in, p)
+			for _, old := range step.Was {
+				in.need(p.Step(old) == nil && p.StepOnceCalled(old) == step, "was", "%q is, or was, another step's name too: a job could not tell which is meant", old)
+			}
+			step.prepare(in, s)
 		}
 	}
 	rows := p.RowSteps()

@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/settings/hours"
@@ -18,35 +19,38 @@ import (
 
 // Settings are the file's values, with defaults filled in. docs/settings.md describes each.
 type Settings struct {
-	Address      string      `toml:"address"`
-	Admins       []string    `toml:"admins"`
-	Language     string      `toml:"language"`
-	Timezone     string      `toml:"timezone"`
-	Slots        Count       `toml:"slots"`
-	HostSlots    Count       `toml:"host_slots"`
-	Lease        Duration    `toml:"lease"`
-	Retention    Duration    `toml:"retention"`
-	Include      []string    `toml:"include"`
-	Templates    string      `toml:"templates"`
-	AlertCommand []string    `toml:"alert_command"`
-	Hours        string      `toml:"hours"`
-	Holidays     []string    `toml:"holidays"`
-	Locale       string      `toml:"locale"`
-	Redis        Redis       `toml:"redis"`
-	IMAP         IMAP        `toml:"imap"`
-	SMTP         SMTP        `toml:"smtp"`
-	Graph        *Graph      `toml:"graph"`
-	OAuth        *auth.OAuth `toml:"oauth"`
-	Unmatched    string      `toml:"unmatched"`
-	Mailboxes    []*Mailbox  `toml:"mailbox"` // once loaded, the top level's own comes first
-	Senders      Senders     `toml:"senders"`
-	Recipients   Recipients  `toml:"recipients"`
-	Limits       Limits      `toml:"limits"`
-	Alerts       Alerts      `toml:"alerts"`
-	Records      *Records    `toml:"records"`
-	Processes    []*Process  `toml:"process"`
-	Access       []*Access   `toml:"access"`
-	OIDC         *OIDC       `toml:"oidc"`
+	Address      string         `toml:"address"`
+	Admins       []string       `toml:"admins"`
+	Language     string         `toml:"language"`
+	Timezone     string         `toml:"timezone"`
+	Slots        Count          `toml:"slots"`
+	HostSlots    Count          `toml:"host_slots"`
+	Lease        Duration       `toml:"lease"`
+	Retention    Duration       `toml:"retention"`
+	Include      []string       `toml:"include"`
+	Templates    string         `toml:"templates"`
+	AlertCommand []string       `toml:"alert_command"`
+	Hours        string         `toml:"hours"`
+	Holidays     []string       `toml:"holidays"`
+	Locale       string         `toml:"locale"`
+	Charset      string         `toml:"charset"`
+	PeoplePath   string         `toml:"people"`
+	Licences     map[string]int `toml:"licences"`
+	Redis        Redis          `toml:"redis"`
+	IMAP         IMAP           `toml:"imap"`
+	SMTP         SMTP           `toml:"smtp"`
+	Graph        *Graph         `toml:"graph"`
+	OAuth        *auth.OAuth    `toml:"oauth"`
+	Unmatched    string         `toml:"unmatched"`
+	Mailboxes    []*Mailbox     `toml:"mailbox"` // once loaded, the top level's own comes first
+	Senders      Senders        `toml:"senders"`
+	Recipients   Recipients     `toml:"recipients"`
+	Limits       Limits         `toml:"limits"`
+	Alerts       Alerts         `toml:"alerts"`
+	Records      *Records       `toml:"records"`
+	Processes    []*Process     `toml:"process"`
+	Access       []*Access      `toml:"access"`
+	OIDC         *OIDC          `toml:"oidc"`
 
 	Path     string         `toml:"-"` // absolute
 	Dir      string         `toml:"-"`
@@ -54,6 +58,18 @@ type Settings struct {
 	Zone     *time.Location `toml:"-"`
 	Calendar hours.Calendar `toml:"-"`
 	Router   *route.Router  `toml:"-"`
+	// Clock, if set, stands in for the machine's clock.
+	Clock func() time.Time `toml:"-"`
+
+	peopleFile *people.File
+}
+
+// Now is the time by which jobs are decided.
+func (s *Settings) Now() time.Time {
+	if s.Clock != nil {
+		return s.Clock()
+	}
+	return time.Now()
 }
 
 // Redis is the [redis] table.
@@ -130,17 +146,6 @@ func (s *Settings) Names() []string {
 		names[i] = p.Name
 	}
 	return names
-}
-
-// Approvers lists everyone named in an approval step.
-func (s *Settings) Approvers() []string {
-	var approvers []string
-	for _, p := range s.Processes {
-		for _, step := range p.Steps {
-			approvers = append(approvers, step.Approvers...)
-		}
-	}
-	return approvers
 }
 
 // RedisPassword reads the password that is given beside the URL, if there is one.

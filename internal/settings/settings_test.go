@@ -119,7 +119,7 @@ func TestConditions(t *testing.T) {
 		if name, text, ok := strings.Cut(c.given, "="); ok {
 			given[name] = text
 		}
-		applies, err := step.Applies(given)
+		applies, err := step.Applies(settings.Facts{Values: given})
 		if got := map[bool]string{true: fmt.Sprint(applies), false: "error"}[err == nil]; got != c.want {
 			t.Errorf("%s with %s: %s (%v), want %s", c.when, c.given, got, err, c.want)
 		}

@@ -62,7 +62,7 @@ func senders(s *settings.Settings) []Finding {
 func recipients(s *settings.Settings) []Finding {
 	r := report{topic: "recipients"}
 	r.reachable(s, "admin", "alerts", s.Admins)
-	r.reachable(s, "approver", "requests for approval", s.Approvers())
+	r.reachable(s, "approver", "requests for approval", s.Named())
 	for _, entry := range s.Senders.Allow {
 		if !covers(s.Recipients.Allow, entry) {
 			r.add(Warning, "the sender %s can start work, but answers may be blocked; add it to recipients.allow", entry)
