@@ -14,10 +14,7 @@ import (
 // id is 80 bits of a hash of what the sender wrote. A mail that is delivered twice has one id, whatever
 // headers it picked up on the way.
 func id(mail *parse.Mail) string {
-	parts := []string{mail.From, mail.MessageID, mail.Date, mail.Subject, mail.Text}
-	for _, file := range mail.Files {
-		parts = append(parts, file.Name, file.SHA256)
-	}
+	parts := append([]string{mail.From, mail.MessageID, mail.Date, mail.Subject}, mail.Identity...)
 	encoded, _ := json.Marshal(parts) // plain strings
 	return hash(encoded)
 }

@@ -7,6 +7,8 @@ import (
 	"io"
 	"path"
 	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // maxLogoBytes divides the pictures shown in a mail's text into logos and icons, and photos or screenshots.
@@ -17,7 +19,7 @@ type File struct {
 	Name   string // safe as a file name, and distinct within the mail
 	Size   int64
 	SHA256 string // in hex
-	// Embedded marks a picture shown in the text. It is too large to pass for a logo, but may be one.
+	// Embedded marks a picture shown in the text. It does not look like a logo, but may be one.
 	Embedded bool
 
 	encoded  []byte
@@ -32,6 +34,7 @@ type attachment struct {
 	File
 	pictureID string // its Content-ID, if it is a picture
 	embedded  bool   // it is a picture that was sent as part of the text (RFC 2387)
+	unpacked  bool   // it was inside winmail.dat or a saved mail
 }
 
 // readFile returns nothing if the file is damaged.
@@ -40,7 +43,7 @@ func (r *reader) readFile(p part, name string, at place) []attachment {
 	hash := sha256.New()
 	size, err := io.CopyBuffer(hash, file.Open(), make([]byte, min(len(p.body)+1, 32<<10)))
 	if err != nil || file.transfer == unsupported {
-		r.fail(damaged(theFile(safeName(file.Name))))
+		r.fail(catalog.MailPartDamaged.With(catalog.TheAttachedFile.With(safeName(file.Name))))
 		return nil
 	}
 	file.Size, file.SHA256 = size, hex.EncodeToString(hash.Sum(nil))
@@ -93,7 +96,7 @@ func (r *reader) fileName(p part) string {
 		}
 	}
 	if garbled != "" {
-		r.fail(undecodable(theFileName(safeName(garbled))))
+		r.fail(catalog.MailUndecodable.With(catalog.TheAttachedFileName.With(safeName(garbled))))
 	}
 	return garbled
 }
@@ -110,26 +113,34 @@ func (r *reader) spellings(found params, key string) [2]string {
 	return [2]string{extended, plain}
 }
 
-// chooseFiles leaves out logos, and pictures that belong to a signature or to quoted history.
-func chooseFiles(found []attachment, all, own []line) []File {
+// chooseFiles leaves out logos, and pictures that belong to a signature or to quoted history, and names them.
+// A screenshot among the pasted pictures stays, however few bytes it has.
+func chooseFiles(found []attachment, all, own []line, pastedPictures []pasted) (files []File, logos []string) {
 	if len(found) == 0 {
-		return nil
+		return nil, nil
+	}
+	pastedAs := map[string]pasted{}
+	for _, p := range pastedPictures {
+		pastedAs[p.id] = p
 	}
 	shown, shownInOwn := pictures(all), pictures(own)
-	var files []File
 	var names []string
 	for _, file := range found {
 		id := file.pictureID
-		if (file.embedded || shown[id]) && file.Size <= maxLogoBytes || shown[id] && !shownInOwn[id] {
+		small := (file.embedded || shown[id]) && file.Size <= maxLogoBytes
+		foreign := shown[id] && !shownInOwn[id]
+		if p, isPasted := pastedAs[id]; (small || foreign) && (!isPasted || !p.isScreenshot(file.File)) {
+			logos = append(logos, safeName(file.Name))
 			continue
 		}
 		file.Embedded = file.embedded || shown[id]
-		files, names = append(files, file.File), append(names, file.Name)
+		files = append(files, file.File)
+		names = append(names, file.Name)
 	}
 	for i, name := range SafeNames(names) {
 		files[i].Name = name
 	}
-	return files
+	return files, logos
 }
 
 func pictures(lines []line) map[string]bool {

@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 )
 
-func image(id string, size int) string {
+func picturePart(id string, size int) string {
 	return filePart("Content-Type: image/png; name="+id+".png\nContent-ID: <"+id+">", strings.Repeat("x", size))
 }
 
@@ -32,7 +32,7 @@ var attachments = []struct {
 	{"pictures", multi("mixed", multi("related",
 		htmlPart(`<img src="cid:photo"><img src="cid:icon"><div class="gmail_signature"><img src="cid:banner"></div>`+
 			`<p>-----Original Message-----<img src="cid:x"><p><img src="cid:old">`),
-		image("photo", 60_000), image("icon", 900), image("banner", 60_000), image("old", 60_000)), image("attached", 900)),
+		picturePart("photo", 60_000), picturePart("icon", 900), picturePart("banner", 60_000), picturePart("old", 60_000)), picturePart("attached", 900)),
 		[]string{"photo.png", "attached.png"}},
 	{"encoded attached mail", multi("mixed", filePart("Content-Type: message/rfc822", envelope+multi("mixed", plainPart("\xff"), pdf("a.pdf")))), []string{"a.pdf"}},
 	{"digest", multi("digest", "\n"+envelope+pdf("a.pdf")), []string{"a.pdf"}},

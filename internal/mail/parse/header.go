@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/emersion/go-message/textproto"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // splitHeader calls each for every header field, folded as it was sent, and returns the body. Unlike
@@ -20,12 +22,12 @@ func splitHeader(raw []byte, each func(name, field []byte)) (body []byte, err er
 			_, after = cutLine(after)
 		}
 		if len(raw)-len(after) > maxHeaderBytes {
-			return nil, headerTooLarge()
+			return nil, catalog.MailHeaderTooLarge.With(maxHeaderBytes >> 10)
 		}
 		if name := fieldName(line); name != nil {
 			each(name, rest[:len(rest)-len(after)])
 		} else if err == nil {
-			err = damagedHeader()
+			err = catalog.MailHeaderDamaged
 		}
 		rest = after
 	}

@@ -6,6 +6,9 @@ import (
 	"unicode"
 )
 
+// The rules in this file, own.go and signature.go are part of every job's id, and must keep their results.
+// A new way to recognise history goes in habits.go.
+
 // introduction returns how many lines at the start of lines introduce history: a separator, or an attribution
 // such as "On …, Ken wrote:". If it is not certain, a person could have typed it, and only a quotation
 // straight after it shows that it is one.
@@ -93,16 +96,16 @@ func hasAddress(text string) bool {
 
 // startsHeaderBlock reports whether lines begin with the From, Sent, To and Subject that Outlook puts above
 // history. Parameters may have the same names, so each mark of a program's hand counts, and it takes five.
-func startsHeaderBlock(lines, above []line) bool {
+func startsHeaderBlock(lines, above []line, field func(line) (name, value string)) bool {
 	const enough, longestBlock = 5, 30
-	name, sender := headerField(lines[0])
+	name, sender := field(lines[0])
 	if name != "from" {
 		return false
 	}
 	marks := max(2*count(hasAddress(sender), endsWithOutlookRule(above)), count(strings.Contains(sender, "@")))
 	seen := map[string]bool{}
 	for _, l := range lines[1:min(len(lines), longestBlock)] {
-		name, value := headerField(l)
+		name, value := field(l)
 		if name == "from" || seen[name] || name == "" && endsHeaderBlock(l, seen["subject"]) {
 			break
 		}

@@ -6,6 +6,7 @@ import (
 
 	"golang.org/x/net/html"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
@@ -58,17 +59,17 @@ func htmlLines(source string) ([]line, error) {
 			p.end(token.Data)
 		}
 		if len(p.open)-1 > maxHTMLNesting {
-			return nil, htmlTooDeep()
+			return nil, catalog.MailHTMLTooDeep.With(maxHTMLNesting)
 		}
 		if len(p.lines) > maxLines {
-			return nil, textTooLarge()
+			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
 	}
 	p.closeFrom(1)
 	p.endLine()
 	rescueFromSignature(p.lines)
 	if slices.ContainsFunc(p.lines, func(l line) bool { return !charset.Clean(l.words()) }) { // from the likes of &#1;
-		return p.lines, undecodable(theText())
+		return p.lines, catalog.MailUndecodable.With(catalog.TheMailText)
 	}
 	return p.lines, nil
 }
@@ -85,7 +86,7 @@ func (p *page) start(tag html.Token) {
 	p.inHistory = p.inHistory || startsOutlookHistory(tag)
 	switch {
 	case e.name == "img":
-		p.addPicture(attribute(tag, "src"), e.look)
+		p.addPicture(tag, e.look)
 	case e.hidden:
 	case e.name == "br":
 		p.breakLine()
@@ -157,7 +158,7 @@ func (p *page) closeFrom(depth int) {
 		case e.name == "td" || e.name == "th":
 			p.top().cells = append(p.top().cells, cell{e.firstLine, len(p.lines), e.name == "th"})
 		case e.name == "tr":
-			joinRow(p.lines, e.cells)
+			p.joinRow(e)
 		case e.gmail == gmailForward:
 			quoteAll(p.lines[e.firstLine:])
 		}

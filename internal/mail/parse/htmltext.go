@@ -1,7 +1,11 @@
 package parse
 
 import (
+	"cmp"
+	"strconv"
 	"strings"
+
+	"golang.org/x/net/html"
 
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -40,8 +44,10 @@ func (p *page) endLine() {
 
 func (p *page) breakLine() {
 	l := newLine(p.current.String())
+	l.signed = p.signed
 	if p.top().quoted || p.inHistory {
 		l.kind = quoted
+		l.unmarked = true
 	} else if p.signed && l.kind == written {
 		l.kind = signature
 	}
@@ -51,12 +57,16 @@ func (p *page) breakLine() {
 }
 
 // addPicture notes an image that travels with the mail (RFC 2392).
-func (p *page) addPicture(source string, l look) {
-	scheme, id, _ := strings.Cut(source, ":")
+func (p *page) addPicture(tag html.Token, l look) {
+	scheme, id, _ := strings.Cut(attribute(tag, "src"), ":")
 	if !strings.EqualFold(scheme, "cid") || id == "" {
 		return
 	}
-	shown := line{text: string(appendUnescaped(nil, []byte(id), '%')), kind: picture}
+	shown := line{text: string(appendUnescaped(nil, []byte(id), '%')), kind: picture, signed: l.hidden || l.signature}
+	width := cmp.Or(attribute(tag, "width"), parseStyle(attribute(tag, "style"))["width"])
+	if pixels, err := strconv.ParseUint(strings.TrimSuffix(width, "px"), 10, 16); err == nil {
+		shown.width = int(pixels)
+	}
 	if l.hidden || l.signature || l.quoted || p.inHistory {
 		shown.kind = foreignPicture
 	}
@@ -71,58 +81,4 @@ func metaCharset(source []byte) string {
 		return string(match[1])
 	}
 	return ""
-}
-
-// cell is a table cell, as a range of the page's lines.
-type cell struct {
-	first, end int
-	heading    bool
-}
-
-// joinRow makes a row of name and value into the line "name: value", and other rows of short cells into one
-// line with tabs. A table that only lays out the page keeps its lines.
-func joinRow(lines []line, cells []cell) {
-	var firsts []*line // the first line of each cell that has one
-	headings, lastIsLong := 0, false
-	for _, c := range cells {
-		first, more := firstWritten(lines[c.first:c.end])
-		if first == nil {
-			continue
-		}
-		if words := first.words(); (words == ":" || words == "：") && len(firsts) == 1 {
-			first.kind = removed
-			continue
-		}
-		if lastIsLong || first.row {
-			return
-		}
-		firsts, headings, lastIsLong = append(firsts, first), headings+count(c.heading), more
-	}
-	if len(firsts) < 2 {
-		return
-	}
-	name := strings.TrimRight(firsts[0].words(), ":： ")
-	if _, isParameter := parameterName(name); isParameter {
-		return // each cell is a line of its own
-	}
-	texts, separator := []string{name}, "\t"
-	if len(firsts) == 2 && headings < 2 {
-		separator = ": "
-	}
-	for _, l := range firsts[1:] {
-		texts, l.kind = append(texts, l.words()), removed
-	}
-	firsts[0].text, firsts[0].row = strings.Join(texts, separator), true
-}
-
-func firstWritten(lines []line) (first *line, more bool) {
-	for i := range lines {
-		if lines[i].kind == written && lines[i].hasWords() {
-			if first != nil {
-				return first, true
-			}
-			first = &lines[i]
-		}
-	}
-	return first, false
 }

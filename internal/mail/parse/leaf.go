@@ -1,6 +1,10 @@
 package parse
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+)
 
 // leaf sorts a part that holds no others into body text, a file, or neither.
 func (r *reader) leaf(p part, at place) content {
@@ -10,31 +14,39 @@ func (r *reader) leaf(p part, at place) content {
 		return content{}
 	}
 	shown := name == "" && !p.isAttachment()
+	invitation := mediaType == "text/calendar" && !p.isAttachment() && isInvitation(p)
 	switch {
+	case strings.HasSuffix(mediaType, "ms-tnef"), strings.EqualFold(name, "winmail.dat"):
+		return r.winmail(p, at)
 	case shown && (mediaType == "text/plain" || mediaType == "text/html"):
-		if at.attached {
-			return content{}
-		}
 		return content{text: []part{p}}
 	case shown && at.parent == "multipart/alternative" && strings.HasPrefix(mediaType, "text/"):
-		return content{} // the body once more, for a watch or a calendar
+		return content{invitation: invitation} // the body once more, for a watch or a calendar
 	case isPackaging(mediaType, strings.ToLower(name), at):
 		return content{}
 	}
-	return content{files: r.readFile(p, name, at)}
+	found := content{files: r.readFile(p, name, at), invitation: invitation}
+	if isSavedMail(name) {
+		found.add(r.savedMail(p, name, at))
+	}
+	return found
+}
+
+// isInvitation tells a calendar's own mail from an event that is only published (RFC 6047 2.4).
+func isInvitation(p part) bool {
+	method := parseParams(p.contentType).word("method")
+	return method != "publish" && (method != "" || p.disposition == "")
 }
 
 // sealed returns the problem with a part that hides the real content inside it.
 func sealed(mediaType, name string, at place) error {
 	switch {
-	case strings.HasSuffix(mediaType, "ms-tnef"), name == "winmail.dat":
-		return winmail()
 	case name == "smime.p7m", strings.HasSuffix(mediaType, "pkcs7-mime") && (at.parent == "" || name == ""):
-		return opaqueSMIME() // any other .p7m is a signed document, attached like any file
+		return catalog.MailInSMIME // any other .p7m is a signed document, attached like any file
 	case strings.HasSuffix(name, ".rpmsg"):
-		return encrypted()
+		return catalog.MailEncrypted
 	case mediaType == "message/partial", mediaType == "message/external-body":
-		return cutOff()
+		return catalog.MailCutOff
 	}
 	return nil
 }

@@ -1,29 +1,34 @@
 // Package parse turns a mail, as people really send it, into its sender, subject, own words and files.
 //
 // It forgives broken syntax wherever there is only one reading. Where the content is in doubt (text that does
-// not decode, a mail that is cut off or encrypted) it returns a phrase.Text that tells the sender how to resend.
+// not decode, a mail that is cut off or encrypted) it returns a catalog.Text that tells the sender how to resend.
 package parse
 
 import (
 	"bytes"
 	"cmp"
+	"slices"
 
 	"github.com/emersion/go-message/textproto"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // The limits are well above what people send. docs/reading-mail.md states them.
 const (
-	maxHeaderBytes = 256 << 10
-	maxParts       = 1000
-	maxNesting     = 30
-	maxTextBytes   = 5 << 20
-	maxLines       = 100_000
-	maxHTMLNesting = 500
-	maxThread      = 100
-	maxIDBytes     = 900 // leaves room for a field name on a line of 998 (RFC 5322 2.1.1)
-	maxNameBytes   = 200
+	maxHeaderBytes   = 256 << 10
+	maxParts         = 1000
+	maxNesting       = 30
+	maxTextBytes     = 5 << 20
+	maxLines         = 100_000
+	maxHTMLNesting   = 500
+	maxThread        = 100
+	maxIDBytes       = 900 // leaves room for a field name on a line of 998 (RFC 5322 2.1.1)
+	maxNameBytes     = 200
+	maxEarlier       = 5  // how many forwards deep the words are read
+	maxAttachedTexts = 20 // how many attached mails have their words read
 )
 
 // Mail is what a mail says.
@@ -44,36 +49,69 @@ type Mail struct {
 	// ForwardedFrom is the address of whoever wrote the mail that this one forwards, as the forward states it.
 	// Nothing verifies it.
 	ForwardedFrom string
+	// Earlier has the mails that this one forwards or quotes.
+	Earlier []Earlier
+	// Invitation is set for an invitation to a meeting, and for an answer to one.
+	Invitation bool
+	// Logos names the pictures that were left out of Files, and Unopened the saved mails that could not be opened.
+	Logos, Unopened []string
+	// Identity is the text, and each file's name and hash, by the rules that job ids are made from. Those rules never
+	// change, so that a mail which is read again after an upgrade does not start a second job.
+	Identity []string
 }
 
 // Read reads a whole mail. Text that names no charset, or an unknown one, is read as assumed (UTF-8 if nil).
 // The Mail is never nil and holds all that could be read; its files refer to raw, which must not change.
-// The error is a phrase.Text.
+// The error is a catalog.Text.
 func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	r := newReader(raw, assumed)
 	mail, root := r.envelope(raw)
 	found := r.walk(root, place{})
-	lines := r.bestLines(found)
-	own := ownWords(lines)
-	mail.Text = join(own)
-	mail.Written = join(allWritten(lines))
-	mail.Files = chooseFiles(found.files, lines, own)
+	lines, err := r.bestLines(found)
+	r.fail(err)
+	mail.Identity = identity(lines, found.files)
+	if !slices.ContainsFunc(lines, line.hasWords) {
+		lines = r.packedLines(found, lines)
+	}
+	body := readBody(lines, mail.Subject, 0)
+	mail.Text = join(body.own)
+	mail.Written = join(allWritten(body.marked))
+	mail.Earlier = append(body.earlier, found.mails...)
+	mail.ForwardedFrom = forwardedFrom(mail.Earlier)
+	mail.Invitation = found.invitation
+	mail.Unopened = found.unopened
+	mail.Files, mail.Logos = chooseFiles(found.files, lines, body.own, append(body.pasted, found.screenshots...))
 	return mail, r.problem
+}
+
+// identity reads a mail without the habits, and without opening its containers.
+func identity(lines []line, found []attachment) []string {
+	own := ownWords(lines)
+	parts := []string{join(own)}
+	direct := slices.DeleteFunc(slices.Clone(found), func(file attachment) bool { return file.unpacked })
+	files, _ := chooseFiles(direct, lines, own, nil)
+	for _, file := range files {
+		parts = append(parts, file.Name, file.SHA256)
+	}
+	return parts
 }
 
 // ReadHeader is Read for a mail of which only the header was fetched.
 func ReadHeader(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	r := newReader(raw, assumed)
 	mail, _ := r.envelope(raw)
+	mail.Identity = identity(nil, nil)
 	return mail, r.problem
 }
 
 // reader reads one mail. It carries on past a problem, so that the rest can still be shown to an operator.
 type reader struct {
-	assumed    encoding.Encoding
-	parts      int
-	unpackRoom int   // how many more bytes of encoded, attached mails may be copied out
-	problem    error // the first one met
+	assumed       encoding.Encoding
+	parts         int
+	unpackRoom    int // how many more bytes of encoded, attached mails may be copied out
+	attachedMails int
+	saved         *reader // reads the .eml and .msg files
+	problem       error   // the first one met
 }
 
 func newReader(raw []byte, assumed encoding.Encoding) *reader {
@@ -93,9 +131,9 @@ func (r *reader) envelope(raw []byte) (*Mail, part) {
 	body, err := splitHeader(skipFilePrefix(raw), func(_, field []byte) { fields = append(fields, field) })
 	r.fail(err)
 	if len(fields) == 0 {
-		r.fail(cutOff())
+		r.fail(catalog.MailCutOff)
 	} else if bytes.ContainsRune(bytes.TrimSpace(fields[0]), '\r') && !bytes.ContainsRune(bytes.TrimSpace(raw), '\n') {
-		r.fail(bareCarriageReturns())
+		r.fail(catalog.MailLineEnds)
 	}
 
 	mail := &Mail{Header: newHeader(fields)}

@@ -41,7 +41,7 @@ func withoutHistory(lines []line, keepAll bool) []line {
 				break
 			}
 		}
-		if startsHeaderBlock(lines[i:], own) {
+		if startsHeaderBlock(lines[i:], own, headerField) {
 			own = trimRule(own)
 			break
 		}

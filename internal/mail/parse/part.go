@@ -42,9 +42,14 @@ func (p *part) note(name, field []byte) {
 		value = &p.id
 	}
 	if value != nil && *value == "" {
-		_, folded, _ := strings.Cut(string(field), ":")
-		*value = strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(folded), "\r", ""), "\n", "")
+		*value = fieldValue(field)
 	}
+}
+
+// fieldValue returns what follows a field's name, unfolded.
+func fieldValue(field []byte) string {
+	_, folded, _ := strings.Cut(string(field), ":")
+	return strings.ReplaceAll(strings.ReplaceAll(strings.TrimSpace(folded), "\r", ""), "\n", "")
 }
 
 // mediaType is in lower case. A missing or malformed one means plain text (RFC 2045 5.2).

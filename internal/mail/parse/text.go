@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"unicode"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // line is one line of a body, plain or HTML.
@@ -13,6 +15,10 @@ type line struct {
 	text string
 	kind kind
 	row  bool // made from a table row, so a table around it is only layout
+	// signed is set inside an HTML signature, also where that is quoted. unmarked is set for history that no ">" marks.
+	signed, unmarked bool
+	width            int      // of a picture, as the page shows it
+	cells            []string // of the table row that the line was made from, the empty ones too
 }
 
 type kind uint8
@@ -70,7 +76,7 @@ func join(lines []line) string {
 }
 
 // bestLines reads the body in its preferred form or, if that is empty or unreadable, in its other form.
-func (r *reader) bestLines(found content) []line {
+func (r *reader) bestLines(found content) ([]line, error) {
 	lines, err := r.bodyLines(found.text)
 	if len(found.spare) > 0 && (err != nil || !slices.ContainsFunc(lines, line.hasWords)) {
 		spare, spareErr := r.bodyLines(found.spare)
@@ -78,6 +84,18 @@ func (r *reader) bestLines(found content) []line {
 			lines, err = spare, spareErr
 		}
 	}
+	return lines, err
+}
+
+// packedLines returns the text inside winmail.dat, for a mail that has none outside it.
+func (r *reader) packedLines(found content, outside []line) []line {
+	if found.onlyRichText && len(found.text) == 0 {
+		r.fail(catalog.MailInRichText)
+	}
+	if len(found.packedText) == 0 {
+		return outside
+	}
+	lines, err := r.bodyLines(found.packedText)
 	r.fail(err)
 	return lines
 }
@@ -87,11 +105,11 @@ func (r *reader) bodyLines(pieces []part) (lines []line, problem error) {
 	size := 0
 	for _, p := range pieces {
 		if size += len(p.body); size > maxTextBytes {
-			return nil, textTooLarge()
+			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
 		more, err := r.pieceLines(p)
 		if len(lines)+len(more) > maxLines {
-			return nil, textTooLarge()
+			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
 		lines, problem = append(lines, more...), cmp.Or(problem, err)
 	}
@@ -102,10 +120,10 @@ func (r *reader) pieceLines(p part) (lines []line, problem error) {
 	encoded := parseTransfer(p.transfer)
 	data, err := encoded.all(p.body)
 	if err != nil || encoded == unsupported {
-		return nil, damaged(theText())
+		return nil, catalog.MailPartDamaged.With(catalog.TheMailText)
 	}
 	if bytes.HasPrefix(bytes.TrimSpace(data), []byte("-----BEGIN PGP MESSAGE-----")) { // RFC 9580 6.2
-		return nil, encrypted()
+		return nil, catalog.MailEncrypted
 	}
 	found := parseParams(p.contentType)
 	label := found.word("charset")
@@ -114,14 +132,14 @@ func (r *reader) pieceLines(p part) (lines []line, problem error) {
 	}
 	text, clean := r.decode(label, data)
 	if !clean {
-		problem = undecodable(theText())
+		problem = catalog.MailUndecodable.With(catalog.TheMailText)
 	}
 	text = strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\r", "\n")
 	switch {
 	case isHTML(p):
 		lines, err = htmlLines(text)
 	case strings.Count(text, "\n") > maxLines:
-		err = textTooLarge()
+		err = catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 	case found.word("format") == "flowed":
 		lines = flowedLines(text, found.word("delsp") == "yes")
 	default:

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"slices"
 	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // content is what a part holds, with all the parts inside it.
@@ -11,23 +13,30 @@ type content struct {
 	text  []part // the pieces of the body, in order
 	spare []part // the same body in its plainer form, if it was sent in two
 	files []attachment
+
+	mails       []Earlier // the attached ones
+	screenshots []pasted  // the pictures among the words of attached mails
+	unopened    []string  // the names of saved mails that could not be opened
+	invitation  bool
+	// packedText is the body inside winmail.dat. onlyRichText is set if it has one in RTF alone, which is not read.
+	packedText   []part
+	onlyRichText bool
 }
 
 // place says what a part is inside of.
 type place struct {
-	depth    int
-	parent   string // the media type of the multipart around it
-	closed   bool   // a boundary further out follows it, so it was not cut off on its way
-	attached bool   // it belongs to an attached mail, whose text is not the sender's
+	depth  int
+	parent string // the media type of the multipart around it
+	closed bool   // a boundary further out follows it, so it was not cut off on its way
 }
 
 func (r *reader) walk(p part, at place) content {
 	if r.parts++; r.parts > maxParts {
-		r.fail(tooManyParts())
+		r.fail(catalog.MailTooManyParts.With(maxParts))
 		return content{}
 	}
 	if at.depth++; at.depth > maxNesting {
-		r.fail(nestedTooDeep())
+		r.fail(catalog.MailNestedTooDeep)
 		return content{}
 	}
 	mediaType := p.mediaType()
@@ -36,7 +45,7 @@ func (r *reader) walk(p part, at place) content {
 	}
 	switch {
 	case mediaType == "multipart/encrypted":
-		r.fail(encrypted())
+		r.fail(catalog.MailEncrypted)
 		return content{}
 	case strings.HasPrefix(mediaType, "multipart/"):
 		return r.multipart(p, at)
@@ -49,11 +58,11 @@ func (r *reader) walk(p part, at place) content {
 func (r *reader) multipart(p part, at place) content {
 	bodies, complete := splitMultipart(p.body, parseParams(p.contentType)["boundary"])
 	if len(bodies) > maxParts {
-		r.fail(tooManyParts())
+		r.fail(catalog.MailTooManyParts.With(maxParts))
 		return content{}
 	}
 	if !complete && (!at.closed || len(bodies) == 0) {
-		r.fail(cutOff())
+		r.fail(catalog.MailCutOff)
 	}
 	at.parent, at.closed = p.mediaType(), at.closed || complete
 	var all content
@@ -75,6 +84,17 @@ func (c *content) add(next content) {
 	c.text = append(c.text, next.text...)
 	c.spare = append(c.spare, next.spare...)
 	c.files = append(c.files, next.files...)
+	c.addRest(next)
+}
+
+// addRest adds all that is neither the body nor a file.
+func (c *content) addRest(next content) {
+	c.mails = append(c.mails, next.mails...)
+	c.screenshots = append(c.screenshots, next.screenshots...)
+	c.unopened = append(c.unopened, next.unopened...)
+	c.packedText = append(c.packedText, next.packedText...)
+	c.invitation = c.invitation || next.invitation
+	c.onlyRichText = c.onlyRichText || next.onlyRichText
 }
 
 // addAlternative prefers HTML, which is what the sender saw. The plain text that a mail program derives from it
@@ -88,9 +108,10 @@ func (c *content) addAlternative(next content) {
 	case len(next.text) > 0:
 		c.spare = next.text
 	}
+	c.addRest(next)
 	earlier := c.files
 	for _, file := range next.files {
-		if !slices.ContainsFunc(earlier, func(a attachment) bool { return a.SHA256 == file.SHA256 }) {
+		if !slices.ContainsFunc(earlier, func(a attachment) bool { return a.SHA256 == file.SHA256 && a.unpacked == file.unpacked }) {
 			c.files = append(c.files, file)
 		}
 	}
@@ -130,21 +151,4 @@ func splitMultipart(body []byte, boundary string) (parts [][]byte, complete bool
 		parts = append(parts, body[start:])
 	}
 	return parts, false
-}
-
-// attachedMail gives the files of a mail that was forwarded as an attachment.
-func (r *reader) attachedMail(p part, at place) content {
-	encoded := parseTransfer(p.transfer)
-	if encoded != unencoded { // RFC 2046 5.2.1 forbids this, but it is sent
-		if r.unpackRoom -= len(p.body); r.unpackRoom < 0 {
-			r.fail(nestedTooDeep())
-			return content{}
-		}
-	}
-	raw, err := encoded.all(p.body)
-	if err != nil || encoded == unsupported {
-		r.fail(damaged(theAttachedMail()))
-		return content{}
-	}
-	return r.walk(r.readPart(skipFilePrefix(raw)), place{depth: at.depth, attached: true})
 }

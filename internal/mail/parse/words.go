@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
@@ -28,7 +29,7 @@ func (r *reader) decode(label string, data []byte) (text string, clean bool) {
 func (r *reader) subject(value string) string {
 	text, clean := r.decodeWords(value)
 	if !clean {
-		r.fail(undecodable(theSubject()))
+		r.fail(catalog.MailUndecodable.With(catalog.TheSubject))
 	}
 	return strings.TrimSpace(strings.Map(onOneLine, text))
 }

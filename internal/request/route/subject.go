@@ -43,6 +43,11 @@ type subject struct {
 // IsReply reports whether the subject's outermost prefix, past any tags, is "Re:" in some language.
 func IsReply(subject string) bool { return readSubject(subject).isReply() }
 
+// IsForward reports whether the subject's outermost prefix, past any tags, is "Fwd:" in some language.
+func IsForward(subject string) bool {
+	return strings.ContainsAny(subject, ":：") && readSubject(subject).opensWith(forwardPrefix)
+}
+
 // IsHelp reports whether the subject is just "help".
 func IsHelp(subject string) bool {
 	s := readSubject(subject)
@@ -58,9 +63,11 @@ func IsHelp(subject string) bool {
 
 func isHelpWord(folded string) bool { return folded == "help" || folded == "ヘルプ" }
 
-func (s subject) isReply() bool {
+func (s subject) isReply() bool { return s.opensWith(replyPrefix) }
+
+func (s subject) opensWith(kind prefixKind) bool {
 	i := slices.IndexFunc(s.prefixes, func(p prefix) bool { return p.kind != tagPrefix })
-	return i >= 0 && s.prefixes[i].kind == replyPrefix
+	return i >= 0 && s.prefixes[i].kind == kind
 }
 
 func (s subject) has(kind prefixKind) bool {
@@ -151,8 +158,9 @@ func label(text string) (prefixKind, int) {
 }
 
 // RFC 5322 3.6.5 knows only "Re: ", but mail programs translate it and count it.
-var labels = lazy.Regexp(`(?i)^(?:(?:(re|aw|sv|vs|antw|odp|res|rif|ynt|отв|ответ|返信|返|回复|回覆|答复|답장|회신)` +
-	`|(fwd?|wg|tr|rv|enc|vb|転送|转发|轉寄|전달)) ?(?:[\[(^*]?\d+[\])]?)? ?:` +
+var labels = lazy.Regexp(`(?i)^(?:(?:(re|aw|sv|vs|antw|odp|res|rif|ynt|отв|ответ|返信|返|回复|回覆|答复|답장|회신` +
+	`|r|vá|atb|vastaus|yan|odg|απ|σχετ|відп|bls|trả lời|ตอบกลับ|答覆)` +
+	`|(fwd?|wg|tr|rv|enc|vb|転送|转发|轉寄|전달|i|pd|vl|fs|trs|doorst|videresend|redir\.?|[iİı]lt|továbbítás|tov|πρθ|пересл|轉發|转寄|転|ส่งต่อ|chuyển tiếp)) ?(?:[\[(^*]?\d+[\])]?)? ?:` +
 	`|(?:ext|extern|external(?: e-?mail| mail| sender| message)?|(?:suspected |possible )?spam|caution|warning` +
 	`|urgent|important|(?:外部|社外)(?:メール)?|重要)(?: ?[:!|#=★■]| -)` +
 	`|大?至急|urgent )`)
