@@ -65,7 +65,7 @@ func (a *app) withFlow(do func(engine.Flow) error) error {
 	if err != nil {
 		return err
 	}
-	q, err := s.Queue(a.ctx)
+	q, err := service.Connect(a.ctx, s)
 	if err != nil {
 		return err
 	}

@@ -129,7 +129,7 @@ func (e Entry) wireJob() *wireJob {
 
 // Room returns how many more bytes fit before Redis passes 80% of its maxmemory, and whether it has such a limit.
 func (q *Queue) Room(ctx context.Context) (bytes int64, limited bool, err error) {
-	reply, err := q.run(ctx, roomScript, args{})
+	reply, err := q.run(ctx, roomScript, args{"any_format": true})
 	bytes, limited = reply.(int64)
 	return bytes, limited, err
 }

@@ -85,5 +85,8 @@ func classify(err error) error {
 }
 
 func otherFormat(stored string) error {
+	if stored == previousFormat {
+		return markedError{fmt.Errorf("its data has format %s: run mailrun again, which converts it to format %s", stored, format), ErrFormat}
+	}
 	return markedError{fmt.Errorf("its data has format %s and this mailrun reads format %s: upgrade mailrun", stored, format), ErrFormat}
 }

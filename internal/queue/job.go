@@ -98,8 +98,9 @@ type Job struct {
 	Rows                    *Rows
 	Created, Updated, Ended time.Time
 
-	token  string            // the lease, in a job from Claim
-	stored map[string]string // the hash as last read or written
+	token   string            // the lease, in a job from Claim
+	stored  map[string]string // the hash as last read or written
+	damaged bool              // its hash was edited by hand, and cannot be read whole
 }
 
 // Rows counts a batch's rows by outcome.
@@ -187,6 +188,7 @@ func decodeJob(id string, h map[string]string) (*Job, error) {
 		// Only an edit by hand does this. The job must still be listed, failed and cancelled.
 		j.Progress = "damaged: " + err.Error()
 		j.stored = j.fields()
+		j.damaged = true
 	}
 	return j, nil
 }

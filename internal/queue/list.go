@@ -32,6 +32,8 @@ type Filter struct {
 	// Cursor is where the last page ended.
 	Cursor int64
 	Limit  int
+
+	states []State // what an empty State stands for. Default: all
 }
 
 // Jobs returns one page, and the cursor of the next, which is 0 after the last. A page may be short or empty.
@@ -80,6 +82,9 @@ func (q *Queue) indexes(ctx context.Context, filter Filter) (keys []string, err 
 	}
 	states, processes := []State{filter.State}, []string{filter.Process}
 	if filter.State == "" {
+		states = filter.states
+	}
+	if states == nil {
 		states = States()
 	}
 	if filter.Process == "" {
@@ -106,7 +111,7 @@ func (q *Queue) merge(ctx context.Context, indexes []string, filter Filter) ([]r
 		}
 	}
 	pages, err := q.run(ctx, listScript, args{
-		"from": from, "to": to, "count": filter.Limit + 1, "newest": filter.Newest,
+		"from": from, "to": to, "count": filter.Limit + 1, "newest": filter.Newest, "any_format": true,
 	}.with("indexes", indexes, len(indexes) > 0))
 	if err != nil {
 		return nil, err

@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"encoding/hex"
-	"errors"
 	"strconv"
 	"strings"
 	"sync/atomic"
@@ -14,8 +13,12 @@ import (
 	"github.com/redis/go-redis/v9"
 )
 
-// format is the version of the stored data. Every script checks it.
-const format = "1"
+const (
+	// format is the version of the stored data. Every script checks it.
+	format = "2"
+	// previousFormat is the one that Migrate converts.
+	previousFormat = "1"
+)
 
 // Options say where the data is.
 type Options struct {
@@ -40,9 +43,11 @@ type Queue struct {
 	replicas int
 	// confirmed is set while the last WAIT had its replicas.
 	confirmed atomic.Bool
+	outdated  atomic.Bool
 }
 
-// Open connects to Redis. It refuses data written by a newer mailrun.
+// Open connects to Redis. It refuses data written by a newer mailrun. A caller that will write calls
+// [Queue.Migrate] next.
 func Open(ctx context.Context, options Options) (*Queue, error) {
 	client, server, err := connect(options)
 	if err != nil {
@@ -52,15 +57,24 @@ func Open(ctx context.Context, options Options) (*Queue, error) {
 		client: client, server: server, prefix: "{" + cmp.Or(options.Namespace, "mailrun") + "}:",
 		lease: cmp.Or(options.Lease, 30*time.Second), replicas: options.WaitReplicas,
 	}
-	stored, err := client.Get(ctx, q.key("format")).Result()
-	if errors.Is(err, redis.Nil) || err == nil && stored == format {
-		return q, nil
+	if err := q.readFormat(ctx); err != nil {
+		_ = client.Close()
+		return nil, err
 	}
-	_ = client.Close()
+	return q, nil
+}
+
+func (q *Queue) readFormat(ctx context.Context) error {
+	marks, err := q.client.MGet(ctx, q.key("format"), q.key("migrating")).Result()
 	if err != nil {
-		return nil, q.explain(err)
+		return q.explain(err)
 	}
-	return nil, q.withServer(otherFormat(stored))
+	stored, _ := marks[0].(string)
+	if stored != "" && stored != format && stored != previousFormat {
+		return q.withServer(otherFormat(stored))
+	}
+	q.outdated.Store(stored == previousFormat || marks[1] != nil)
+	return nil
 }
 
 // Close ends the connections.

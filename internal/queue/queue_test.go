@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -36,7 +37,7 @@ func TestNewerDataIsRefused(t *testing.T) {
 	q, err := queue.Open(t.Context(), queue.Options{URL: server.URL})
 	must(t, err)
 	defer q.Close()
-	must(t, q.Client().Set(t.Context(), "{mailrun}:format", "2", 0).Err())
+	must(t, q.Client().Set(t.Context(), "{mailrun}:format", "3", 0).Err())
 	_, running := q.Add(t.Context(), "test", entry("j", "a", aiko))
 	_, starting := queue.Open(t.Context(), queue.Options{URL: server.URL})
 	for _, err := range []error{running, starting} {
@@ -162,11 +163,25 @@ func TestWorkGoesOnInAFullRedis(t *testing.T) {
 	if room, limited, err := q.Room(ctx); room > 0 || !limited || err != nil {
 		t.Errorf("room %d, limited %t, %v", room, limited, err)
 	}
-	if _, err := q.Store(ctx, "f", 1, strings.NewReader("x")); !errors.Is(err, queue.ErrFull) {
+	if _, err := q.Store(ctx, "ORDER FORMAT 2026.xlsx", 1, strings.NewReader("x")); !errors.Is(err, queue.ErrFull) {
 		t.Errorf("storing a file: %v", err)
 	}
 	job := claim(t, q)
 	job.State = queue.Completed
 	_, err = q.Update(ctx, job, queue.Change{Notices: []queue.Notice{{Event: "completed", To: aiko}}})
 	must(t, err)
+}
+
+func TestOnlyAnErrorThatMayPassIsAnOutage(t *testing.T) {
+	t.Parallel()
+	q, ctx := open(t), t.Context()
+	job := start(t, q, queue.Job{ID: "j", Process: "a"})
+	job.State = "no such state"
+	if _, err := q.Update(ctx, job, queue.Change{}); err == nil || errors.Is(err, queue.ErrOutage) {
+		t.Errorf("a wrong change gave %v", err)
+	}
+	nowhere := "unix://" + filepath.Join(t.TempDir(), "redis.sock")
+	if _, err := queue.Open(ctx, queue.Options{URL: nowhere}); !errors.Is(err, queue.ErrOutage) {
+		t.Errorf("a server that is down gave %v", err)
+	}
 }

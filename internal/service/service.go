@@ -45,7 +45,7 @@ func Run(ctx context.Context, s *settings.Settings, name string, follow bool, wo
 }
 
 func once(ctx context.Context, s *settings.Settings, name string, work func(*queue.Queue) error) error {
-	q, err := s.Queue(ctx)
+	q, err := Connect(ctx, s)
 	if ctx.Err() == nil && !settings.Wrong(err) {
 		alert.Redis(ctx, s, err)
 	}

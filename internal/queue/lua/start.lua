@@ -6,12 +6,13 @@ local ns = string.sub(KEYS[1], 1, -string.len('format') - 1)
 local arg = cjson.decode(ARGV[1])
 
 local format = call('GET', KEYS[1])
-if format and format ~= ARGV[2] then
+local readable = format == ARGV[2] or format == '1' and arg.any_format -- for scripts that only read, or migrate
+if format and not readable then
   return redis.error_reply('FORMAT ' .. format)
 end
 -- A full Redis refuses only a script's first write, and never a DEL. So work that is under way can finish.
 call('DEL', ns .. 'nothing')
-if not format then call('SET', KEYS[1], ARGV[2]) end
+if not format and not arg.any_format then call('SET', KEYS[1], ARGV[2]) end
 
 local clock = call('TIME')
 local now = tonumber(clock[1]) * 1000 + math.floor(tonumber(clock[2]) / 1000)

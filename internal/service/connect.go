@@ -1,0 +1,24 @@
+package service
+
+import (
+	"context"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+// Connect opens the queue for a program that may write to it. Data of the previous format is migrated first.
+func Connect(ctx context.Context, s *settings.Settings) (*queue.Queue, error) {
+	q, err := s.Queue(ctx)
+	if err != nil || !q.Outdated() {
+		return q, err
+	}
+	if err := q.Migrate(ctx, nil); err != nil {
+		_ = q.Close()
+		return nil, err
+	}
+	zerolog.Ctx(ctx).Info().Msg("converted the data in Redis to this release's format")
+	return q, nil
+}
