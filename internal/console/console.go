@@ -19,6 +19,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -159,7 +160,7 @@ func (c *console) connect(ctx context.Context) (*queue.Queue, error) {
 	if q := c.queue.Load(); q != nil {
 		return q, nil
 	}
-	q, err := c.Settings.Queue(ctx)
+	q, err := service.Connect(ctx, c.Settings)
 	if err == nil && !c.queue.CompareAndSwap(nil, q) {
 		_ = q.Close() // another request was first
 	}

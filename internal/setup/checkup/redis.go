@@ -22,6 +22,10 @@ func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched bo
 		return false
 	}
 	r.add(OK, "it answers; the namespace is %q", s.Redis.Namespace)
+	if q.Outdated() {
+		r.add(Note, "its data has format 1, and the next command that uses it will migrate it to format 2; "+
+			"older releases then refuse it, so stop them on every machine first")
+	}
 	if server, err := q.ServerSettings(ctx); err != nil || server["appendonly"] == "" {
 		r.add(Note, "it does not show its settings; ask whoever runs it for appendonly yes, appendfsync always and maxmemory-policy noeviction")
 	} else {
