@@ -31,45 +31,44 @@ func (t task) output() (shared, all []queue.File) {
 	return shared, slices.Concat(shared, own)
 }
 
-// outcome is what came of running a step.
-type outcome struct {
-	text, log string
-	// err is nil, a rejection, ErrLater, or a failure of this kind.
-	err     error
-	failure queue.Failure
-}
-
 // attempt runs a step once and records on the job what came of it. An error is Redis's.
 func (l *lane) attempt(held context.Context, t task) error {
-	j := t.job
-	shared, carried := t.output()
-	if err := l.desk.prepare(held, l.Queue, l.runner, t.request.Files, carried); errors.Is(err, errFolder) || errors.Is(err, queue.ErrNotFound) {
-		j.Fail(queue.NotStarted, err.Error())
+	_, carried := t.output()
+	err := l.workspace.prepare(held, l.Queue, l.runner, t.request.Files, carried)
+	if errors.Is(err, errFolder) || errors.Is(err, queue.ErrNotFound) {
+		t.job.Fail(queue.NotStarted, err.Error())
 		return nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
+	secrets, failure := l.setUp(held, t)
 	if begun, err := l.begin(held, t); !begun {
 		return err
 	}
-	result := l.execute(held, t)
-	text, log := strings.TrimRight(l.redactor().Replace(result.text), " \t\r\n"), l.redactor().Replace(result.log)
-	if result.failure != "" { // programs often print their errors there
-		log = prefixed("stdout: ", text) + log
+	if failure != nil {
+		return l.record(held, t, *failure)
 	}
-	j.AddLog(log)
-	refusal, refused := errors.AsType[rejection](result.err)
+	return l.record(held, t, l.execute(held, t.step, l.given(t, secrets)))
+}
+
+// record notes an attempt's outcome on the job.
+func (l *lane) record(held context.Context, t task, o outcome) error {
+	j := t.job
+	if o.err == nil {
+		return l.finish(context.WithoutCancel(held), t, o)
+	}
+	j.AddLog(o.log)
+	reason, rejected := errors.AsType[rejection](o.err)
 	switch {
-	case result.err == nil:
-		return l.finish(context.WithoutCancel(held), j, text, shared, carried)
-	case refused:
-		j.Refuse(strings.TrimSpace(l.redactor().Replace(string(refusal))))
-	case errors.Is(result.err, ErrLater):
+	case rejected:
+		j.Refuse(strings.TrimSpace(string(reason)))
+	case errors.Is(o.err, ErrLater):
 		j.Postpone(t.step)
-	case result.failure == queue.NotStarted && held.Err() != nil:
+	case o.failure == queue.NotStarted && held.Err() != nil:
 		j.Requeue(context.Cause(held).Error())
 	default:
-		j.Stumble(result.failure, l.redactor().Replace(result.err.Error()))
+		j.Stumble(o.failure, o.err.Error())
 	}
 	return nil
 }
@@ -90,27 +89,14 @@ func (l *lane) begin(held context.Context, t task) (begun bool, err error) {
 	return false, errors.Join(err, l.save(ctx, j, nil))
 }
 
-func (l *lane) execute(held context.Context, t task) outcome {
-	ctx, cancel := context.WithTimeoutCause(held, t.step.Timeout.Duration, timeout{t.step})
-	defer cancel()
-	if t.step.Function != "" {
-		return l.call(ctx, l.options.Steps[t.step.Function], l.given(t))
-	}
-	return l.command(ctx, t.step.Command, l.given(t))
-}
-
-type timeout struct{ step *settings.Step }
-
-func (t timeout) Error() string { return "timed out after " + t.step.Timeout.String() }
-
 // given is the job as its step sees it.
-func (l *lane) given(t task) Job {
+func (l *lane) given(t task, secrets map[string]string) Job {
 	j, results := t.job, t.request.Progress.Results()
 	maps.Copy(results, j.Progress.Results())
 	return Job{
 		ID: j.ID, Process: j.Process, Step: t.step.Name, Attempt: j.Attempt, Revision: j.Revision + t.rowOffset(), From: j.From,
 		Subject: t.request.Subject, Text: t.request.Text, Params: maps.Clone(t.params), Results: results, Row: j.Row,
-		Input: l.desk.input(), Output: l.desk.output(),
+		Input: l.workspace.path(inputFolder), Output: l.workspace.path(outputFolder), Values: l.workspace.path(valuesFolder), Secrets: secrets,
 	}
 }
 
@@ -122,29 +108,20 @@ func (t task) rowOffset() int {
 	return 0
 }
 
-// finish stores a step's output. If that cannot be done, the step has still done its work, so a person must decide.
-func (l *lane) finish(ctx context.Context, j *engine.Job, text string, shared, carried []queue.File) error {
-	var files, uploaded []queue.File
-	err := l.persist(ctx, func() (err error) {
-		files, uploaded, err = l.desk.collect(ctx, l.Queue, carried, l.Settings.Limits.OutputMB)
-		return err
-	})
+// finish stores what a step that succeeded has left. If that cannot be done, the step has still done its work, so a
+// person must decide.
+func (l *lane) finish(ctx context.Context, t task, o outcome) error {
+	j := t.job
+	left, err := l.collect(ctx, t)
 	switch {
 	case err == nil:
-		j.Finish(text, slices.DeleteFunc(files, func(file queue.File) bool { return slices.Contains(shared, file) }), uploaded)
+		j.AddLog(o.log + left.log)
+		j.Finish(o.text, left.files, left.uploaded)
 	case isOutage(err):
 		return err
 	default:
-		j.AddLog(prefixed("stdout: ", text))
-		j.Fail(queue.Unknown, "the step finished, but its output could not be kept: "+err.Error())
+		j.AddLog(stdoutForLog(o.text) + o.log)
+		j.Fail(queue.Unknown, err.Error())
 	}
 	return nil
-}
-
-func prefixed(prefix, text string) string {
-	const limit = 1 << 10
-	if text == "" {
-		return ""
-	}
-	return prefix + strings.ToValidUTF8(text[:min(len(text), limit)], "") + "\n"
 }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 // The exit codes with a meaning, from sysexits.h.
@@ -18,11 +18,55 @@ const (
 	exitLater        = 75 // EX_TEMPFAIL
 )
 
-// command runs a step that is a program.
-func (l *lane) command(ctx context.Context, args []string, job Job) outcome {
-	stdin, _ := json.Marshal(job) // plain data
-	result := l.runner.Run(ctx, program.Command{Args: args, Dir: l.Settings.Dir, Env: slices.Concat(l.environment(), variables(job)), Stdin: append(stdin, '\n')})
-	o := outcome{text: uncoloured(result.Stdout), log: uncoloured(result.Stderr), err: result.Err}
+// runCommand runs a step that is a program, started for this job alone.
+func (l *lane) runCommand(ctx context.Context, step *settings.Step, job Job) outcome {
+	return l.outcomeOf(step, l.runner.Run(ctx, l.jobCommand(step.Command, step, job)))
+}
+
+// jobCommand is one of a step's programs, with the job in its environment and on its stdin.
+func (l *lane) jobCommand(args []string, step *settings.Step, job Job) program.Command {
+	c := l.stepCommand(args, step, job.Secrets)
+	c.Env = append(c.Env, jobVariables(job)...)
+	stdin, _ := json.Marshal(job) // Plain data can always be encoded.
+	c.Stdin = append(stdin, '\n')
+	return c
+}
+
+// stepCommand is one of a step's programs, with what is the same for every job.
+func (l *lane) stepCommand(args []string, step *settings.Step, secrets map[string]string) program.Command {
+	env := slices.Concat(l.secrets.environment(), []string{"MAILRUN_STEP=" + step.Name})
+	for name, value := range secrets {
+		env = append(env, name+"="+value)
+	}
+	return program.Command{
+		Args: args, Dir: l.Settings.Dir, Env: env,
+		Reading: program.Reading{Charset: step.OutputEncoding(), Mask: l.secrets.mask},
+	}
+}
+
+func jobVariables(job Job) []string {
+	env := []string{
+		"MAILRUN_JOB=" + job.ID,
+		"MAILRUN_ATTEMPT=" + strconv.Itoa(job.Attempt),
+		"MAILRUN_REVISION=" + strconv.Itoa(job.Revision),
+		"MAILRUN_FROM=" + job.From,
+		"MAILRUN_INPUT=" + job.Input,
+		"MAILRUN_OUTPUT=" + job.Output,
+		"MAILRUN_VALUES=" + job.Values,
+	}
+	if job.Row != 0 {
+		env = append(env, "MAILRUN_ROW="+strconv.Itoa(job.Row))
+	}
+	for name, value := range job.Params {
+		env = append(env, "MAILRUN_PARAM_"+strings.ToUpper(name)+"="+value)
+	}
+	return env
+}
+
+// outcomeOf gives a program's exit code its meaning.
+func (l *lane) outcomeOf(step *settings.Step, result program.Result) outcome {
+	o := outcome{err: result.Err}
+	o.text, o.log = l.withoutGarble(step, result.Stdout, result.Stderr)
 	switch {
 	case result.Err == nil:
 	case !result.Started:
@@ -37,29 +81,4 @@ func (l *lane) command(ctx context.Context, args []string, job Job) outcome {
 		o.failure = queue.Unknown
 	}
 	return o
-}
-
-var terminalCode = lazy.Regexp(`\x1b\[[0-9;?]*[A-Za-z]`)
-
-// uncoloured drops the codes that programs write for a terminal, even where there is none.
-func uncoloured(text string) string {
-	if !strings.Contains(text, "\x1b") {
-		return text
-	}
-	return terminalCode().ReplaceAllString(text, "")
-}
-
-func variables(job Job) []string {
-	env := []string{
-		"MAILRUN_JOB=" + job.ID, "MAILRUN_STEP=" + job.Step, "MAILRUN_ATTEMPT=" + strconv.Itoa(job.Attempt),
-		"MAILRUN_REVISION=" + strconv.Itoa(job.Revision), "MAILRUN_FROM=" + job.From,
-		"MAILRUN_INPUT=" + job.Input, "MAILRUN_OUTPUT=" + job.Output,
-	}
-	if job.Row != 0 {
-		env = append(env, "MAILRUN_ROW="+strconv.Itoa(job.Row))
-	}
-	for name, value := range job.Params {
-		env = append(env, "MAILRUN_PARAM_"+strings.ToUpper(name)+"="+value)
-	}
-	return env
 }

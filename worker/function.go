@@ -5,48 +5,57 @@ import (
 	"errors"
 	"fmt"
 	"runtime/debug"
-	"strings"
-	"sync"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
-const (
-	// textLimit is what a program's stdout and stderr are cut to as well.
-	textLimit = 64 << 10
-	// grace is how long a function has to return once its context has ended.
-	grace = 5 * time.Second
-)
+// grace is how long a function has to return once its context has ended.
+const grace = 5 * time.Second
 
-// call runs a step that is a Go function. One that ignores its context is abandoned, since it cannot be killed.
-func (l *lane) call(ctx context.Context, step Step, job Job) (o outcome) {
+// callFunction runs a step that is a Go function. Its text and log are cut and masked as a program's are.
+func (l *lane) callFunction(ctx context.Context, step *settings.Step, job Job) outcome {
 	if ctx.Err() != nil {
 		return outcome{err: context.Cause(ctx), failure: queue.NotStarted}
 	}
-	log := &logTail{}
+	log := &program.Log{}
 	job.Log = log
-	ended := make(chan outcome, 1)
-	go invoke(ctx, step, job, ended)
-	select {
-	case o = <-ended:
-	case <-ctx.Done():
-		select {
-		case o = <-ended:
-		case <-time.After(grace):
-			o = outcome{err: fmt.Errorf("%w, and the function did not return", context.Cause(ctx)), failure: queue.Unknown}
-		}
-	}
+	o := await(ctx, l.options.Steps[step.Function], job)
 	if o.failure == queue.Errored && ctx.Err() != nil {
-		o.err, o.failure = context.Cause(ctx), queue.Unknown
+		o.err = context.Cause(ctx)
+		o.failure = queue.Unknown
 	}
-	if o.log = log.String(); len(o.text) > textLimit {
-		o.text = strings.ToValidUTF8(o.text[:textLimit], "") + "\n[the rest was cut]"
+	reading := program.Reading{Mask: l.secrets.mask}
+	o.text = reading.Text(o.text)
+	o.log = log.Take(reading)
+	if reason, rejected := errors.AsType[rejection](o.err); rejected {
+		o.err = rejection(reading.Text(string(reason)))
+	} else if o.failure != "" {
+		o.err = errors.New(reading.Text(o.err.Error()))
 	}
 	return o
 }
 
-func invoke(ctx context.Context, step Step, job Job, ended chan<- outcome) {
+// await waits for a function to return. One that ignores its context is abandoned, since it cannot be killed.
+func await(ctx context.Context, function Step, job Job) outcome {
+	ended := make(chan outcome, 1)
+	go invoke(ctx, function, job, ended)
+	select {
+	case o := <-ended:
+		return o
+	case <-ctx.Done():
+	}
+	select {
+	case o := <-ended:
+		return o
+	case <-time.After(grace):
+		return outcome{err: fmt.Errorf("%w, and the function did not return", context.Cause(ctx)), failure: queue.Unknown}
+	}
+}
+
+func invoke(ctx context.Context, function Step, job Job, ended chan<- outcome) {
 	o := outcome{err: errors.New("the function ended its goroutine"), failure: queue.Unknown}
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -55,29 +64,9 @@ func invoke(ctx context.Context, step Step, job Job, ended chan<- outcome) {
 		}
 		ended <- o
 	}()
-	text, err := step(ctx, job)
+	text, err := function(ctx, job)
 	o = outcome{text: text, err: err}
-	if _, refused := errors.AsType[rejection](err); err != nil && !refused && !errors.Is(err, ErrLater) {
+	if _, rejected := errors.AsType[rejection](err); err != nil && !rejected && !errors.Is(err, ErrLater) {
 		o.failure = queue.Errored
 	}
-}
-
-// logTail keeps the end of what is written to it.
-type logTail struct {
-	mu   sync.Mutex
-	text []byte
-}
-
-func (t *logTail) Write(p []byte) (int, error) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	t.text = append(t.text, p[max(len(p)-textLimit, 0):]...)
-	t.text = t.text[max(len(t.text)-textLimit, 0):]
-	return len(p), nil
-}
-
-func (t *logTail) String() string {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	return strings.ToValidUTF8(string(t.text), "\uFFFD")
 }

@@ -17,9 +17,10 @@ import (
 // lane runs one job at a time.
 type lane struct {
 	*worker
-	runner *program.Runner
-	desk   desk
-	err    error
+	runner    *program.Runner
+	workspace workspace
+	sessions  sessions
+	err       error
 	// next is a job that was claimed as the last was let go.
 	next *queue.Job
 	// stopping is closed when the worker is to claim and begin nothing more.
@@ -31,6 +32,7 @@ func newLane(w *worker) *lane { return &lane{worker: w, runner: program.NewRunne
 // drain takes jobs until there is none, signalling found for each.
 func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
 	l.stopping, ctx = ctx.Done(), context.WithoutCancel(ctx)
+	defer l.endSessions()
 	for l.next != nil || !l.isStopping() {
 		claimed, err := l.claim(ctx)
 		if claimed == nil {

@@ -3,7 +3,10 @@ package worker
 import (
 	"context"
 	"errors"
+	"fmt"
 	"io"
+	"os"
+	"path/filepath"
 )
 
 // Step is a step written in Go. The text it returns is for the requester, as a program's stdout is.
@@ -33,8 +36,21 @@ type Job struct {
 	// Input is a folder with the attachments. Output is carried from step to step, and its files go to the requester.
 	Input  string `json:"-"`
 	Output string `json:"-"`
+	// Values is a folder for the values that the step gives, each in a file of its name. [Job.Set] writes them.
+	Values string `json:"-"`
+	// Secrets has the step's own secrets by name. A program finds them in its environment.
+	Secrets map[string]string `json:"-"`
 	// Log is the job's log, for operators only.
 	Log io.Writer `json:"-"`
+}
+
+// Set gives one of the values that the step's `gives` declares, written as a requester would write it.
+// It counts only if the step succeeds, and its type is checked then.
+func (j Job) Set(name, value string) error {
+	if j.Values == "" || !filepath.IsLocal(name) || filepath.Base(name) != name {
+		return fmt.Errorf("the value %q cannot be set: it needs a plain name, and the job a Values folder", name)
+	}
+	return os.WriteFile(filepath.Join(j.Values, name), []byte(value), 0o600)
 }
 
 // ErrLater tells the worker that a step did nothing, and is to be tried later. It is a program's exit 75.

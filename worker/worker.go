@@ -35,11 +35,10 @@ type Options struct {
 // worker is what the lanes of one run share.
 type worker struct {
 	engine.Flow
-	options     Options
-	serves      []*settings.Process
-	name, host  string
-	environment func() []string
-	redactor    func() *strings.Replacer
+	options    Options
+	serves     []*settings.Process
+	name, host string
+	secrets    *secrets
 
 	mu   sync.Mutex
 	done int
@@ -59,7 +58,7 @@ func Run(ctx context.Context, options Options) error {
 	return service.Run(ctx, s, "work", options.Follow, func(q *queue.Queue) error {
 		w := &worker{
 			Flow: engine.Flow{Settings: s, Queue: q}, options: options, serves: serves, host: service.Host(),
-			environment: sync.OnceValue(s.Environment), redactor: sync.OnceValue(s.Redactor),
+			secrets: newSecrets(s),
 		}
 		w.name = fmt.Sprintf("worker %s:%d", w.host, os.Getpid())
 		return newCrew(w).run(ctx)

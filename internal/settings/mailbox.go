@@ -70,15 +70,6 @@ func (s *Settings) MailSecrets() []auth.Secret {
 	return secrets
 }
 
-func (s *Settings) mailSecretVariables() (names []string) {
-	for _, secret := range s.MailSecrets() {
-		if secret.Env != "" {
-			names = append(names, secret.Env)
-		}
-	}
-	return names
-}
-
 // IsMain reports whether this is the top level's mailbox.
 func (m *Mailbox) IsMain() bool { return m.Name == MainMailbox }
 

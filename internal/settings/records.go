@@ -96,11 +96,3 @@ func (s *Settings) prepareStore(c checker, r *Records) {
 		c.need(isWeb, "s3.endpoint", `write an address such as "https://s3.example.com"`)
 	}
 }
-
-// recordsVariables names the variables with the records' secrets, which steps do not inherit.
-func (s *Settings) recordsVariables() []string {
-	if s.Records == nil {
-		return nil
-	}
-	return []string{s.Records.PasswordEnv, s.Records.S3.SecretKeyEnv}
-}

@@ -195,4 +195,5 @@ func (s *Step) prepareWork(c checker, top *Settings) {
 		s.On = ""
 	}
 	c.need(s.Uses == "" || top.Licences[s.Uses] > 0, "uses", "[licences] has no %q: add a line such as %s = 1", s.Uses, s.Uses)
+	s.prepareRobot(c)
 }

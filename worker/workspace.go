@@ -1,0 +1,156 @@
+package worker
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"time"
+
+	"github.com/mailrun/mailrun/internal/program"
+	"github.com/mailrun/mailrun/internal/queue"
+)
+
+// errFolder is wrapped by errors of this machine's disk, as opposed to Redis's.
+var errFolder = errors.New("the step's folders")
+
+// The folders of a workspace.
+const (
+	inputFolder  = "input"
+	outputFolder = "output"
+	valuesFolder = "values"
+)
+
+var workspaceFolders = []string{inputFolder, outputFolder, valuesFolder}
+
+// A workspace holds the folders that a step is given. They are reused, so that a batch's rows do not each download
+// its files. They are renamed for each step, so that nothing an earlier step left running can write to them by name.
+type workspace struct {
+	dir string
+	// names counts the names that dir has had.
+	names int
+	// written has the input files as they were when written, by id.
+	written map[string]fs.FileInfo
+}
+
+func (w *workspace) path(folder string) string { return filepath.Join(w.dir, folder) }
+
+// prepare makes the folders hold exactly these files.
+func (w *workspace) prepare(ctx context.Context, q *queue.Queue, runner *program.Runner, input, output []queue.File) error {
+	base, err := runner.Dir()
+	if err != nil {
+		return onDisk(err)
+	}
+	if !w.reuse(base, input) {
+		if err := w.create(base); err != nil {
+			return onDisk(err)
+		}
+	}
+	for _, file := range input {
+		if w.written[file.ID] != nil {
+			continue
+		}
+		info, err := download(ctx, q, w.path(inputFolder), file)
+		if err != nil {
+			return err
+		}
+		w.written[file.ID] = info
+	}
+	for _, file := range output {
+		if _, err := download(ctx, q, w.path(outputFolder), file); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (w *workspace) nextName(base string) string {
+	w.names++
+	return filepath.Join(base, strconv.Itoa(w.names))
+}
+
+// reuse renames and empties the last step's folders, and reports whether that worked.
+func (w *workspace) reuse(base string, input []queue.File) bool {
+	next := w.nextName(base)
+	if w.dir == "" || os.Rename(w.dir, next) != nil {
+		return false
+	}
+	w.dir = next
+	return w.clear(input) == nil
+}
+
+func (w *workspace) create(base string) error {
+	_ = os.RemoveAll(w.dir) // Whatever remains goes with the runner's folder.
+	w.dir = w.nextName(base)
+	w.written = map[string]fs.FileInfo{}
+	for _, folder := range workspaceFolders {
+		if err := os.MkdirAll(w.path(folder), 0o700); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// clear empties the folders, but for wanted input files that are as they were written.
+func (w *workspace) clear(wanted []queue.File) error {
+	kept := map[string]fs.FileInfo{}
+	for _, folder := range workspaceFolders {
+		path := w.path(folder)
+		if info, err := os.Lstat(path); err != nil || !info.IsDir() || info.Mode().Perm()&0o700 != 0o700 {
+			return errFolder // A link that a step put in the folder's place is never followed.
+		}
+		entries, err := os.ReadDir(path)
+		if err != nil {
+			return err
+		}
+		for _, entry := range entries {
+			i := slices.IndexFunc(wanted, func(file queue.File) bool { return folder == inputFolder && file.Name == entry.Name() })
+			if i >= 0 && unchanged(w.written[wanted[i].ID], entry) {
+				kept[wanted[i].ID] = w.written[wanted[i].ID]
+			} else if err := os.RemoveAll(filepath.Join(path, entry.Name())); err != nil {
+				return err
+			}
+		}
+	}
+	w.written = kept
+	return nil
+}
+
+func unchanged(was fs.FileInfo, entry fs.DirEntry) bool {
+	is, err := entry.Info()
+	return was != nil && err == nil && was.Size() == is.Size() && was.Mode() == is.Mode() && was.ModTime().Equal(is.ModTime())
+}
+
+// download writes a stored file into a folder. It is dated a little earlier, so that any write by a step shows.
+func download(ctx context.Context, q *queue.Queue, folder string, file queue.File) (fs.FileInfo, error) {
+	name, err := filepath.Localize(file.Name)
+	if err != nil {
+		return nil, onDisk(fmt.Errorf("%q cannot be a file name on this machine", file.Name))
+	}
+	path := filepath.Join(folder, name)
+	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
+		return nil, onDisk(err)
+	}
+	out, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600)
+	if err != nil {
+		return nil, onDisk(err)
+	}
+	if err := errors.Join(q.Load(ctx, file, out), out.Close(), os.Chtimes(path, time.Time{}, time.Now().Add(-3*time.Second))); err != nil {
+		return nil, onDiskOrRedis(err)
+	}
+	info, err := os.Lstat(path)
+	return info, onDiskOrRedis(err)
+}
+
+func onDisk(err error) error { return fmt.Errorf("%w: %w", errFolder, err) }
+
+func onDiskOrRedis(err error) error {
+	if _, local := errors.AsType[*fs.PathError](err); local {
+		return onDisk(err)
+	}
+	return err
+}
