@@ -3,7 +3,6 @@ package dispatcher
 import (
 	"sync/atomic"
 
-	"github.com/mailrun/mailrun/internal/mail/imap"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -12,15 +11,15 @@ type decided struct {
 	err error
 }
 
-// decideAhead decides on the mails, in the order of entries, while the caller waits for Redis to store earlier ones.
+// decideAhead decides on the mails, in order, while the caller waits for Redis to store earlier ones.
 // It may read from the inbox, so the caller must not until it has every decision or has called stop.
-func decideAhead(s *settings.Settings, entries []imap.Entry, mails map[uint32]fetched) (decisions <-chan decided, stop func()) {
+func decideAhead(s *settings.Settings, mails []fetched) (decisions <-chan decided, stop func()) {
 	ready := make(chan decided, len(mails))
 	var stopped atomic.Bool
 	go func() {
 		defer close(ready)
-		for _, entry := range entries {
-			if m, found := mails[entry.UID]; found && !stopped.Load() {
+		for _, m := range mails {
+			if !stopped.Load() {
 				d, err := decide(s, m)
 				ready <- decided{d, err}
 			}

@@ -26,13 +26,6 @@ const (
 	enqueue = "queue"
 )
 
-// fetched is a mail as the inbox gave it.
-type fetched struct {
-	raw []byte
-	// stream is set for a mail over the size limit, of which raw is only the header. It reads the whole.
-	stream func(read func(io.Reader) error) error
-}
-
 // decision is what to do with a mail.
 type decision struct {
 	action, reason string
@@ -92,9 +85,9 @@ func (d decision) to(action, reason string) decision {
 func read(s *settings.Settings, m fetched) (d decision) {
 	var err error
 	if m.stream == nil {
-		d.mail, err = parse.Read(m.raw, s.IMAP.Encoding)
+		d.mail, err = parse.Read(m.raw, m.mailbox.Reading.Encoding)
 	} else {
-		d.mail, _ = parse.ReadHeader(m.raw, s.IMAP.Encoding) // its size is the cause to name
+		d.mail, _ = parse.ReadHeader(m.raw, m.mailbox.Reading.Encoding) // its size is the cause to name
 		err = catalog.New("The mail is larger than the limit of %d MB. Please send smaller or fewer files.",
 			"メールのサイズが上限（%d MB）を超えています。添付ファイルを小さくするか、分けてお送りください。", s.Limits.MailMB)
 	}

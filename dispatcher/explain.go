@@ -44,7 +44,7 @@ func Explain(config string, mail io.Reader) (Verdict, error) {
 	if err != nil {
 		return Verdict{}, err
 	}
-	m := fetched{raw: raw}
+	m := fetched{mailbox: s.Mailboxes[0], raw: raw}
 	if int64(len(raw)) > s.Limits.MailMB.MB() {
 		m.stream = func(read func(io.Reader) error) error { return read(io.MultiReader(bytes.NewReader(raw), mail)) }
 	}

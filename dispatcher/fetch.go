@@ -4,7 +4,7 @@ import (
 	"context"
 	"io"
 
-	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -14,34 +14,60 @@ const (
 	batchBytes = 4 << 20
 )
 
-func nextBatch(entries []imap.Entry) (batch, rest []imap.Entry) {
-	n, size := 1, entries[0].Size
+// fetched is a mail as the inbox gave it.
+type fetched struct {
+	mailbox *settings.Mailbox
+	// source is the mail's place in the inbox, with the time when it arrived. It is zero for a saved mail.
+	source mail.Entry
+	raw    []byte
+	// stream is set for a mail over the size limit, of which raw is only the header. It reads the whole.
+	stream func(read func(io.Reader) error) error
+}
+
+func nextBatch(entries []mail.Entry) (batch, rest []mail.Entry) {
+	n := 1
+	size := entries[0].Size
 	for ; n < min(len(entries), batchMails) && size+entries[n].Size <= batchBytes; n++ {
 		size += entries[n].Size
 	}
 	return entries[:n], entries[n:]
 }
 
-// fetch downloads a batch. Of a mail over the size limit it takes only the header.
-func fetch(ctx context.Context, s *settings.Settings, box *imap.Inbox, batch []imap.Entry) (map[uint32]fetched, error) {
-	mails := make(map[uint32]fetched, len(batch))
-	keep := func(uid uint32, raw []byte, whole bool) error {
-		m := fetched{raw: raw}
+// fetch downloads a batch, and keeps its order. Of a mail over the size limit it takes only the header. missing has
+// the mails that the server did not give.
+func fetch(ctx context.Context, s *settings.Settings, box *settings.Mailbox, inbox mail.Mailbox, batch []mail.Entry) (mails []fetched, missing []mail.Entry, err error) {
+	given := make(map[string]fetched, len(batch))
+	keep := func(id string, raw []byte, whole bool) error {
+		m := fetched{mailbox: box, raw: raw}
 		if !whole {
-			m.stream = func(read func(io.Reader) error) error { return box.Stream(ctx, uid, read) }
+			m.stream = func(read func(io.Reader) error) error { return inbox.Stream(ctx, id, read) }
 		}
-		mails[uid] = m
+		given[id] = m
 		return nil
 	}
-	var uids []uint32
+	limit := s.Limits.MailMB.MB()
+	var within, over []string
 	for _, entry := range batch {
-		if entry.Size <= s.Limits.MailMB.MB() {
-			uids = append(uids, entry.UID)
-		} else if header, err := box.Header(ctx, entry.UID); err != nil {
-			return nil, err
-		} else if header != nil {
-			_ = keep(entry.UID, header, false)
+		if entry.Size <= limit {
+			within = append(within, entry.ID)
+		} else {
+			over = append(over, entry.ID)
 		}
 	}
-	return mails, box.Fetch(ctx, uids, s.Limits.MailMB.MB(), keep)
+	if err := inbox.Headers(ctx, over, func(id string, header []byte) error { return keep(id, header, false) }); err != nil {
+		return nil, nil, err
+	}
+	if err := inbox.Fetch(ctx, within, limit, keep); err != nil {
+		return nil, nil, err
+	}
+	for _, entry := range batch {
+		m, found := given[entry.ID]
+		if !found {
+			missing = append(missing, entry)
+			continue
+		}
+		m.source = entry
+		mails = append(mails, m)
+	}
+	return mails, missing, nil
 }

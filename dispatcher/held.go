@@ -2,23 +2,29 @@ package dispatcher
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
+	"math"
 	"slices"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service/backoff"
 )
 
 // cause is why a mail stays in the inbox for now.
 type cause int
 
 const (
-	noRoom    cause = iota // Redis is nearly full
-	undecided              // DNS did not answer, or the like
-	unfetched
-	unmoved
+	noRoom     cause = iota // Redis is nearly full.
+	undecided               // DNS did not answer, the people file is broken, or the like.
+	unfetched               // The server lists it, but does not hand it out.
+	unmoved                 // It has been dealt with, and the server said that it was moved.
+	unfinished              // It answers a notice, and its files are still being scanned.
+	postponed               // It answers no notice, and waits by design: for a scan, say, or its sender's next hour.
 )
 
 // hold is a mail that is not looked at again for a while.
@@ -26,25 +32,20 @@ type hold struct {
 	cause cause
 	err   error
 	until time.Time
-	pause time.Duration
+	times int
+	// arrived is zero if the server does not say.
+	arrived time.Time
 }
-
-const (
-	// jobOverhead is a generous guess at what a job and its notices take in Redis, beside the mail's own content.
-	jobOverhead = 4 << 10
-	// A large mail that keeps failing is downloaded only so often, since Gmail suspends a mailbox at 2,500 MB a day.
-	largeMail    = 256 << 10
-	triesPerHour = 3
-)
 
 // hold sets a mail aside: for the rest of the run or, when staying up, for a pause that doubles up to a minute.
-func (d *dispatcher) hold(entry imap.Entry, why cause, err error) {
-	pause := min(max(2*d.held[entry.UID].pause, soon), time.Minute)
-	d.held[entry.UID] = hold{why, err, time.Now().Add(pause), pause}
+func (r *reader) hold(entry mail.Entry, why cause, err error) {
+	times := r.held[entry.ID].times + 1
+	pause := backoff.Doubling{First: soon, Longest: time.Minute}.After(times)
+	r.held[entry.ID] = hold{cause: why, err: err, until: time.Now().Add(pause), times: times, arrived: entry.Arrived}
 }
 
-func (d *dispatcher) holds(causes ...cause) (n int) {
-	for _, h := range d.held {
+func (r *reader) holds(causes ...cause) (n int) {
+	for _, h := range r.held {
 		if slices.Contains(causes, h.cause) {
 			n++
 		}
@@ -52,78 +53,77 @@ func (d *dispatcher) holds(causes ...cause) (n int) {
 	return n
 }
 
+// readUpTo is the time before which every mail has been dealt with, given a listing that named only held mail.
+// Approvals expire by it, so it never passes a mail that may be an answer. It is zero if there is no telling.
+func (r *reader) readUpTo(listed time.Time) time.Time {
+	upTo := listed
+	for _, h := range r.held {
+		switch {
+		case h.cause == unmoved || h.cause == postponed:
+		case h.arrived.IsZero():
+			return time.Time{}
+		case h.arrived.Before(upTo):
+			upTo = h.arrived.Add(-time.Millisecond)
+		}
+	}
+	return upTo
+}
+
+func (r *reader) release(why cause) {
+	maps.DeleteFunc(r.held, func(_ string, h hold) bool { return h.cause == why })
+}
+
+// nextRelease is how long it is until a held mail is worth another try.
+func (r *reader) nextRelease() time.Duration {
+	next := time.Duration(math.MaxInt64)
+	for _, h := range r.held {
+		next = min(next, time.Until(h.until))
+	}
+	return max(next, soon)
+}
+
 // heldError says why mail was left in the inbox, if any was that a server is to blame for.
-func (d *dispatcher) heldError() error {
-	for _, h := range d.held {
-		if h.cause == noRoom || h.cause == undecided {
-			return fmt.Errorf("mail stays in the inbox (%d): %w", d.holds(h.cause), h.err)
+func (r *reader) heldError() error {
+	for _, h := range r.held {
+		if h.cause == noRoom || h.cause == undecided || h.cause == unfetched {
+			return fmt.Errorf("mail stays in the inbox (%d): %w", r.holds(h.cause), h.err)
 		}
 	}
 	return nil
 }
 
-// due lists the mail to deal with now, and forgets held mail that has left the inbox.
-func (d *dispatcher) due(ctx context.Context) ([]imap.Entry, error) {
-	entries, err := d.box.List(ctx, earliest(d.Settings))
-	if err != nil {
-		return nil, err
-	}
-	still := map[uint32]hold{}
-	entries = slices.DeleteFunc(entries, func(entry imap.Entry) bool {
-		h, held := d.held[entry.UID]
+// withoutHeld drops the mail that is set aside, and forgets held mail that has left the inbox.
+func (r *reader) withoutHeld(ctx context.Context, entries []mail.Entry) (due []mail.Entry, err error) {
+	still := map[string]hold{}
+	for _, entry := range entries {
+		h, held := r.held[entry.ID]
 		if held {
-			still[entry.UID] = h
+			still[entry.ID] = h
 		}
-		return held && (!d.options.Follow || time.Now().Before(h.until))
-	})
-	d.held = still
-	return entries, nil
-}
-
-// admit returns the mails that are worth downloading now, and holds the others.
-func (d *dispatcher) admit(ctx context.Context, entries []imap.Entry) (admitted []imap.Entry, err error) {
-	room, limited, err := d.Queue.Room(ctx)
+		if !held || r.follow && !time.Now().Before(h.until) {
+			due = append(due, entry)
+		}
+	}
+	r.held = still
+	putOff, err := r.putOffList().Among(ctx, ids(due))
 	if err != nil {
 		return nil, err
 	}
-	for _, entry := range entries {
-		need := entry.Size + jobOverhead
-		if entry.Size > d.Settings.Limits.MailMB.MB() {
-			need = jobOverhead
+	return slices.DeleteFunc(due, func(entry mail.Entry) bool {
+		switch {
+		case putOff[entry.ID]:
+			r.hold(entry, postponed, nil)
+		case entry.Arrived.IsZero(): // It may be from before since, and so not the robot's.
+			r.hold(entry, unfetched, errors.New("the server lists a mail, but does not say when it arrived"))
+		default:
+			return false
 		}
-		if limited && need > room {
-			d.hold(entry, noRoom, errors.New("storing it would take Redis past 80% of its maxmemory"))
-			continue
-		}
-		if entry.Size > largeMail {
-			if spent, err := d.Queue.Seen(ctx, d.failure(entry, triesPerHour)); err != nil {
-				return nil, err
-			} else if spent {
-				d.hold(entry, undecided, errors.New("it is large and keeps failing, so it waits for the next hour"))
-				continue
-			}
-		}
-		admitted, room = append(admitted, entry), room-need
-	}
-	return admitted, nil
+		return true
+	}), nil
 }
 
-// countFailure notes in Redis, for later runs, that large mails were downloaded in vain.
-func (d *dispatcher) countFailure(ctx context.Context, entries ...imap.Entry) error {
-	for _, entry := range entries {
-		for try := 1; try <= triesPerHour && entry.Size > largeMail && ctx.Err() == nil; try++ {
-			outcomes, err := d.Queue.Add(ctx, "dispatch", queue.Entry{Once: d.failure(entry, try)})
-			if err != nil {
-				return err
-			}
-			if outcomes[0] == queue.Added {
-				break
-			}
-		}
-	}
-	return nil
-}
-
-func (d *dispatcher) failure(entry imap.Entry, try int) string {
-	return fmt.Sprintf("fetch:%d:%d:%d:%d", d.box.Validity(), entry.UID, time.Now().Unix()/3600, try)
+// putOffList has the mail that waits for its sender's next hour. A change of [senders] starts a new list.
+func (r *reader) putOffList() queue.MailList {
+	senders, _ := json.Marshal(r.mailbox.Senders) // It is plain data.
+	return r.stored.PutOff(hash(senders))
 }

@@ -10,59 +10,80 @@ import (
 	"github.com/mailrun/mailrun/internal/service"
 )
 
-// countEvery is how often a dispatcher that stays up looks for old mail, which is slow in a large inbox.
-const countEvery = 5 * time.Minute
+const (
+	// countEvery is how often a dispatcher that stays up looks for old mail, which is slow in a large inbox.
+	countEvery = 5 * time.Minute
+	// fetchTries is how often a dispatcher that stays up tries to fetch a mail before it says so. That takes a minute.
+	fetchTries = 7
+)
 
 // report tells the admins of mail that stays in the inbox, and records that the stage works.
-func (d *dispatcher) report(ctx context.Context) error {
-	full, stuck := d.holds(noRoom), d.holds(undecided, unmoved)
-	for _, h := range d.held {
-		if h.cause == unfetched && h.pause >= time.Minute {
+func (r *reader) report(ctx context.Context) error {
+	stuck := r.holds(undecided, unmoved)
+	for _, h := range r.held {
+		if h.cause == unfetched && (!r.follow || h.times >= fetchTries) {
 			stuck++
 		}
 	}
 	return errors.Join(
-		d.fault(ctx, "full", full, "Redis is nearly full, so mail waits in the inbox (%d). Raise maxmemory or shorten retention.",
-			"Redis の空き容量が少ないため、メール %d 件が受信トレイで待機しています。maxmemory を増やすか、retention を短くしてください。"),
-		d.fault(ctx, "stuck", stuck, "Mail cannot be verified, fetched or moved, and waits in the inbox (%d). The log of dispatch has the cause.",
-			"検証・取得・移動のいずれかができないメールが %d 件、受信トレイに残っています。原因は dispatch のログをご確認ください。"),
-		d.reportOld(ctx),
-		d.worked(ctx),
+		r.fault(ctx, "full", r.holds(noRoom), catalog.InboxNoRoom),
+		r.fault(ctx, "stuck", stuck, catalog.InboxStuck),
+		r.reportOld(ctx),
+		r.beatNow(ctx),
 	)
 }
 
-func (d *dispatcher) reportOld(ctx context.Context) (err error) {
-	if time.Since(d.counted) < countEvery {
+func (r *reader) reportOld(ctx context.Context) (err error) {
+	if time.Since(r.counted) < countEvery {
 		return nil
 	}
-	d.counted = time.Now()
+	r.counted = time.Now()
+	from := r.mailbox.Reading.Since
+	if r.mailbox.Leaves() { // Old mail there is people's own, unless it came while nobody was reading.
+		from = r.unreadSince()
+	}
 	old := 0
-	if since, before := d.Settings.IMAP.Since, earliest(d.Settings); before.After(since) {
-		if old, err = d.box.Count(ctx, since, before); err != nil {
+	if before := r.mailbox.Reading.Earliest(); before.After(from) {
+		if old, err = r.inbox.Count(ctx, from, before); err != nil {
 			return err
 		}
 	}
-	return d.fault(ctx, "old", old, "Mail older than max_age is left alone in the inbox (%d). Move it away, set since, or raise max_age to run it.",
-		"max_age より古いメール %d 件は、処理せず受信トレイに残しています。別のフォルダーへ移すか、since を設定してください。処理する場合は max_age を延ばしてください。")
+	return r.fault(ctx, "old", old, catalog.InboxOld)
+}
+
+// unreadSince is the time from which no earlier run had read the mailbox.
+func (r *reader) unreadSince() time.Time {
+	switch {
+	case r.readBefore.IsZero():
+		return time.Now()
+	case r.readBefore.Before(r.mailbox.Reading.Since):
+		return r.mailbox.Reading.Since
+	}
+	return r.readBefore
 }
 
 // fault raises a lasting fault if it concerns any mail, and otherwise clears it.
-func (d *dispatcher) fault(ctx context.Context, of string, mails int, en, ja string) error {
-	if raised, known := d.faults[of]; known && raised == (mails > 0) {
+func (r *reader) fault(ctx context.Context, of string, mails int, message catalog.Text) error {
+	if raised, known := r.faults[of]; known && raised == (mails > 0) {
 		return nil
 	}
-	d.faults[of] = mails > 0
-	problem := alert.Problem{Kind: alert.Inbox, Of: of, Text: catalog.New(en, ja, mails), Fix: "mailrun check"}
-	if mails > 0 {
-		return alert.Raise(ctx, d.Settings, d.Queue, problem)
+	r.faults[of] = mails > 0
+	problem := alert.Problem{Kind: alert.Inbox, Of: of, Text: message.With(mails), Fix: "mailrun check"}
+	if !r.mailbox.IsMain() {
+		problem.Of += " " + r.mailbox.Name
+		problem.Text = catalog.InMailbox.With(r.mailbox.Name, problem.Text)
 	}
-	return alert.Clear(ctx, d.Settings, d.Queue, problem.Name())
+	if mails > 0 {
+		return alert.Raise(ctx, r.Settings, r.Queue, problem)
+	}
+	return alert.Clear(ctx, r.Settings, r.Queue, problem.Name())
 }
 
-func (d *dispatcher) worked(ctx context.Context) error {
-	if time.Since(d.beat) < service.BeatEvery(d.Settings) {
+// beatNow records that the stage works, unless it has just done so.
+func (r *reader) beatNow(ctx context.Context) error {
+	if time.Since(r.beat) < service.BeatEvery(r.Settings) {
 		return nil
 	}
-	d.beat = time.Now()
-	return d.Queue.Beat(ctx, "dispatch", service.Host(), nil, nil)
+	r.beat = time.Now()
+	return r.Queue.Beat(ctx, stage, service.Host(), nil, nil)
 }

@@ -29,6 +29,8 @@ const (
 	Outbox   = "outbox"
 	// Inbox problems are found and alerted by dispatch.
 	Inbox = "inbox"
+	// Mailbox problems are found and alerted by dispatch and send, when one of several mailboxes keeps failing.
+	Mailbox = "mailbox"
 )
 
 // Stages lists the stages in the order that a mail passes them.
@@ -119,9 +121,9 @@ func outbox(s *settings.Settings, status *queue.Status) (problems []Problem) {
 
 func inbox(status *queue.Status) (problems []Problem) {
 	for _, name := range slices.Sorted(maps.Keys(status.Faults)) {
-		if of, found := strings.CutPrefix(name, Inbox+":"); found {
+		if kind, of, _ := strings.Cut(name, ":"); kind == Inbox || kind == Mailbox {
 			text := status.Faults[name]
-			problems = append(problems, Problem{Inbox, of, catalog.Text{EN: text, JA: text}, "mailrun check"})
+			problems = append(problems, Problem{kind, of, catalog.Text{EN: text, JA: text}, "mailrun check"})
 		}
 	}
 	return problems
@@ -161,6 +163,8 @@ func title(name string) catalog.Text {
 		return catalog.New("The queue of %s is falling behind", "%s のキューが滞留しています", of)
 	case Outbox:
 		return catalog.New("Notices are not going out", "通知の送信が滞っています")
+	case Mailbox:
+		return catalog.MailboxTrouble.With(of)
 	default:
 		return catalog.New("Mail is left in the inbox (%s)", "受信トレイに未処理のメールがあります（%s）", of)
 	}

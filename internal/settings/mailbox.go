@@ -2,6 +2,7 @@ package settings
 
 import (
 	"cmp"
+	"fmt"
 	"net/mail"
 	"slices"
 	"strings"
@@ -68,6 +69,36 @@ func (s *Settings) MailSecrets() []auth.Secret {
 		}
 	}
 	return secrets
+}
+
+// NeedReading refuses settings in which a mailbox has no server to be read from.
+func (s *Settings) NeedReading() error {
+	return s.needServer("imap", func(m *Mailbox) string { return m.IMAP.Host })
+}
+
+// NeedSending refuses settings in which a mailbox has no server to send through.
+func (s *Settings) NeedSending() error {
+	return s.needServer("smtp", func(m *Mailbox) string { return m.SMTP.Host })
+}
+
+func (s *Settings) needServer(table string, host func(*Mailbox) string) error {
+	for _, m := range s.Mailboxes {
+		if m.Graph != nil || host(m) != "" {
+			continue
+		}
+		key := table + ".host"
+		if !m.IsMain() {
+			key = fmt.Sprintf("mailbox %q: %s", m.Name, key)
+		}
+		return s.Problem(key, "is missing: give the server's name under [%s]", table)
+	}
+	return nil
+}
+
+// IsMicrosoft reports whether the mailbox is known to be at Microsoft 365.
+func (m *Mailbox) IsMicrosoft() bool {
+	host := strings.ToLower(m.IMAP.Host)
+	return m.Graph != nil || m.Senders.Verify == "microsoft365" || strings.HasPrefix(host, "outlook.office")
 }
 
 // IsMain reports whether this is the top level's mailbox.

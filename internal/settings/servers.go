@@ -51,6 +51,14 @@ type Sending struct {
 	RetryDelay  Duration `toml:"retry_delay"`
 }
 
+// Earliest is when the oldest mail that is the robot's to take may have arrived.
+func (r *Reading) Earliest() time.Time {
+	if oldest := time.Now().Add(-r.MaxAge.Duration); oldest.After(r.Since) {
+		return oldest
+	}
+	return r.Since
+}
+
 func (r *Reading) prepare(c checker) {
 	r.Inbox = cmp.Or(r.Inbox, "INBOX")
 	r.Archive = cmp.Or(r.Archive, "Archive")

@@ -27,14 +27,14 @@ func drain(ctx context.Context, t *testing.T, account *auth.Account) error {
 		return err
 	}
 	defer b.Close()
-	entries, err := b.List(ctx, time.Time{})
+	entries, err := b.List(ctx, time.Time{}, 0)
 	var uids, given []uint32
 	for _, e := range entries {
 		uids = append(uids, e.UID)
 	}
 	if err == nil {
 		err = b.Fetch(ctx, uids, noLimit, func(uid uint32, raw []byte, _ bool) error {
-			if string(raw) != string(mail(1)) {
+			if string(raw) != string(sample(1)) {
 				t.Errorf("mail %d came as %q", uid, raw)
 			}
 			given = append(given, uid)
@@ -62,7 +62,7 @@ func TestNoCutLosesMail(t *testing.T) {
 				for _, command := range c.commands {
 					for _, fault := range []testbed.Fault{{Before: true}, {}, {Reply: 5}} {
 						archived := server.Count("Archive")
-						server.Deliver(mail(1))
+						server.Deliver(sample(1))
 						fault.Request = command
 						proxy.Arm(fault)
 						wantError(t, drain(t.Context(), t, account), proxy.Addr)
@@ -101,8 +101,8 @@ func TestEveryWaitEnds(t *testing.T) {
 	server := testbed.IMAP(t)
 	deliver(server, 1)
 	for request, call := range map[string]func(context.Context, *Inbox) error{
-		"SEARCH": func(ctx context.Context, b *Inbox) error { _, err := b.List(ctx, time.Time{}); return err },
-		"FETCH":  func(ctx context.Context, b *Inbox) error { _, err := b.Header(ctx, 1); return err },
+		"SEARCH": func(ctx context.Context, b *Inbox) error { _, err := b.List(ctx, time.Time{}, 0); return err },
+		"FETCH":  func(ctx context.Context, b *Inbox) error { return b.Headers(ctx, []uint32{1}, nil) },
 		"MOVE":   func(ctx context.Context, b *Inbox) error { return b.Move(ctx, []uint32{9}, "Archive") },
 		"IDLE":   func(ctx context.Context, b *Inbox) error { return b.Wait(ctx, time.Hour) },
 	} {

@@ -1,8 +1,6 @@
 package imap
 
 import (
-	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -11,13 +9,9 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
+
+	"github.com/mailrun/mailrun/internal/mail"
 )
-
-// maxHeader bounds what is kept of a mail that is too large.
-const maxHeader = 1 << 20
-
-// ErrGone is wrapped by Stream's error when the server has no such mail to give.
-var ErrGone = errors.New("the mail is no longer in the inbox")
 
 // Fetch hands each mail to each, in the server's order, and marks none as read. raw is each's to
 // keep. Of a mail over limit bytes it holds only the header, and whole is false. A mail that the
@@ -25,45 +19,43 @@ var ErrGone = errors.New("the mail is no longer in the inbox")
 //
 // each must not call the Inbox. An error from it ends the fetch and is returned as it is.
 func (b *Inbox) Fetch(ctx context.Context, uids []uint32, limit int64, each func(uid uint32, raw []byte, whole bool) error) error {
-	return b.fetch(ctx, uids, imap.PartSpecifierNone, func(uid uint32, mail *literal) error {
-		whole := mail.left <= limit
+	return b.fetch(ctx, uids, imap.PartSpecifierNone, func(uid uint32, body *literal) error {
+		whole := body.left <= limit
 		var raw []byte
 		if whole {
-			raw = make([]byte, mail.left)
-			_, _ = io.ReadFull(mail, raw) // finish reports it
+			raw = make([]byte, body.left)
+			_, _ = io.ReadFull(body, raw) // finish reports it
 		} else {
-			raw = readHeader(mail)
+			raw = mail.ReadHeader(body)
 		}
-		if err := mail.finish(); err != nil {
+		if err := body.finish(); err != nil {
 			return err
 		}
 		return each(uid, raw, whole)
 	})
 }
 
-// Header returns a mail's header without downloading the rest, or nil if the mail is gone.
-func (b *Inbox) Header(ctx context.Context, uid uint32) ([]byte, error) {
-	var header []byte
-	err := b.fetch(ctx, []uint32{uid}, imap.PartSpecifierHeader, func(_ uint32, mail *literal) error {
-		header = readHeader(mail)
-		return nil
+// Headers hands each mail's header to each, without downloading the rest. Otherwise it is as Fetch.
+func (b *Inbox) Headers(ctx context.Context, uids []uint32, each func(uid uint32, header []byte) error) error {
+	return b.fetch(ctx, uids, imap.PartSpecifierHeader, func(uid uint32, body *literal) error {
+		header := mail.ReadHeader(body)
+		if err := body.finish(); err != nil {
+			return err
+		}
+		return each(uid, header)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return header, nil
 }
 
 // Stream lets read go through a whole mail that is never held in memory. If the mail is cut off,
 // Stream fails whatever read made of it.
 func (b *Inbox) Stream(ctx context.Context, uid uint32, read func(io.Reader) error) error {
 	found := false
-	err := b.fetch(ctx, []uint32{uid}, imap.PartSpecifierNone, func(_ uint32, mail *literal) error {
+	err := b.fetch(ctx, []uint32{uid}, imap.PartSpecifierNone, func(_ uint32, body *literal) error {
 		found = true
-		return read(mail)
+		return read(body)
 	})
 	if err == nil && !found {
-		return b.named(ErrGone)
+		return b.named(mail.ErrGone)
 	}
 	return err
 }
@@ -72,7 +64,7 @@ func (b *Inbox) Stream(ctx context.Context, uid uint32, read func(io.Reader) err
 type download struct {
 	*Inbox
 	items *imap.FetchOptions
-	use   func(uid uint32, mail *literal) error
+	use   func(uid uint32, body *literal) error
 
 	given   map[uint32]bool
 	refusal error // the server's last NO
@@ -161,14 +153,15 @@ func (d *download) receive(message *imapclient.FetchMessageData) error {
 	return nil
 }
 
-func (d *download) hand(uid uint32, body imap.LiteralReader) error {
-	mail := &literal{from: body, left: body.Size(), line: d.line}
-	stopped := d.use(uid, mail)
-	if err := mail.finish(); err != nil {
+func (d *download) hand(uid uint32, from imap.LiteralReader) error {
+	body := &literal{from: from, left: from.Size(), line: d.line}
+	stopped := d.use(uid, body)
+	if err := body.finish(); err != nil {
 		return err
 	}
 	d.line.Expect(d.options.Patience)
-	d.given[uid], d.stopped = true, stopped
+	d.given[uid] = true
+	d.stopped = stopped
 	return nil
 }
 
@@ -176,16 +169,4 @@ func (d *download) hand(uid uint32, body imap.LiteralReader) error {
 func vanished(err error) bool {
 	var no *imap.Error
 	return errors.As(err, &no) && (no.Code == "EXPUNGEISSUED" || strings.Contains(no.Text, "no longer exist"))
-}
-
-// readHeader reads through the first empty line (RFC 5322 2.1).
-func readHeader(mail io.Reader) []byte {
-	var header []byte
-	for lines := bufio.NewReader(io.LimitReader(mail, maxHeader)); ; {
-		line, err := lines.ReadBytes('\n')
-		header = append(header, line...)
-		if err != nil || len(bytes.TrimRight(line, "\r\n")) == 0 {
-			return bytes.Clone(header)
-		}
-	}
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapclient"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
@@ -104,14 +105,17 @@ func (b *Inbox) failed(doing string, err error) error {
 	if err == nil {
 		return nil
 	}
-	if cause := b.line.Err(); cause != nil && !errors.Is(cause, net.ErrClosed) && !refused(err) {
+	if pause := throttled(err); pause > 0 {
+		err = &mail.Refusal{Text: err.Error(), Pause: pause}
+	} else if cause := b.line.Err(); cause != nil && !errors.Is(cause, net.ErrClosed) && !refused(err) {
 		err = cause
 	}
 	return fmt.Errorf("%s: %w", doing, err)
 }
 
-// refused reports whether the server answered NO or BAD, which leaves the connection sound.
-func refused(err error) bool { return errors.As(err, new(*imap.Error)) }
+// refused reports whether the server answered NO or BAD, which leaves the connection sound and another
+// command worth trying. Throttling does not count, since each further command makes it worse.
+func refused(err error) bool { return errors.As(err, new(*imap.Error)) && throttled(err) == 0 }
 
 // uidSet must not be given an empty list: go-imap drops the connection over an empty set.
 func uidSet(uids []uint32) imap.UIDSet {

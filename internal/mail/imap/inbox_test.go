@@ -11,6 +11,7 @@ import (
 
 	"github.com/emersion/go-imap/v2"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
@@ -53,17 +54,17 @@ func openByProxy(t *testing.T, server *testbed.IMAPServer) (*Inbox, *testbed.Fau
 }
 
 func header(n int) string { return fmt.Sprintf("Subject: mail %d\r\n\r\n", n) }
-func mail(n int) []byte   { return []byte(header(n) + strings.Repeat("some words\r\n", 100)) }
+func sample(n int) []byte { return []byte(header(n) + strings.Repeat("some words\r\n", 100)) }
 
 func deliver(server *testbed.IMAPServer, count int) {
 	for n := 1; n <= count; n++ {
-		server.Deliver(mail(n))
+		server.Deliver(sample(n))
 	}
 }
 
 func list(t *testing.T, b *Inbox, since time.Time) (uids []uint32) {
 	t.Helper()
-	entries, err := b.List(t.Context(), since)
+	entries, err := b.List(t.Context(), since, 0)
 	must(t, err)
 	for _, e := range entries {
 		uids = append(uids, e.UID)
@@ -111,16 +112,16 @@ func TestEmptyInboxCostsOnlyLoginAndSelect(t *testing.T) {
 func TestListIsOldestFirstAndLeavesOutDeleted(t *testing.T) {
 	onBoth(t, func(t *testing.T, server *testbed.IMAPServer) {
 		now := time.Now().Truncate(time.Second)
-		server.DeliverAt(mail(1), now, imap.FlagSeen)
-		server.DeliverAt(mail(2), now, imap.FlagDeleted)
-		server.DeliverAt(mail(3), now.Add(-time.Hour))
+		server.DeliverAt(sample(1), now, imap.FlagSeen)
+		server.DeliverAt(sample(2), now, imap.FlagDeleted)
+		server.DeliverAt(sample(3), now.Add(-time.Hour))
 		b := open(t, &server.Account)
-		entries, err := b.List(t.Context(), time.Time{})
+		entries, err := b.List(t.Context(), time.Time{}, 0)
 		must(t, err)
-		if e := entries[0]; e.Size != int64(len(mail(3))) || !e.Arrived.Equal(now.Add(-time.Hour)) {
+		if e := entries[0]; e.Size != int64(len(sample(3))) || !e.Arrived.Equal(now.Add(-time.Hour)) {
 			t.Errorf("the first entry is %+v", e)
 		}
-		server.DeliverAt(mail(4), now)
+		server.DeliverAt(sample(4), now)
 		wantUIDs(t, list(t, b, time.Time{}), 3, 1, 4)
 	})
 }
@@ -130,7 +131,7 @@ func TestOldMailIsNotFetched(t *testing.T) {
 		since := time.Date(2026, 4, 10, 0, 30, 0, 0, time.FixedZone("JST", 9*3600))
 		west := time.FixedZone("", -11*3600)
 		for _, arrived := range []time.Time{since.Add(-30 * day), since.Add(-time.Second), since.In(west), since.Add(day)} {
-			server.DeliverAt(mail(0), arrived)
+			server.DeliverAt(sample(0), arrived)
 		}
 		b, proxy := openByProxy(t, server)
 		wantUIDs(t, list(t, b, since.Add(time.Millisecond)), 3, 4)
@@ -149,9 +150,9 @@ func TestCountIsExactInAnyZone(t *testing.T) {
 		const step = 7 * time.Hour
 		at := func(n int) time.Time { return time.Date(2026, 4, 1, 0, 0, 0, 0, time.UTC).Add(time.Duration(n) * step) }
 		for n := range 60 {
-			server.DeliverAt(mail(n), at(n).In(time.FixedZone("", (n%3-1)*12*3600)))
+			server.DeliverAt(sample(n), at(n).In(time.FixedZone("", (n%3-1)*12*3600)))
 		}
-		server.DeliverAt(mail(0), at(30), imap.FlagDeleted)
+		server.DeliverAt(sample(0), at(30), imap.FlagDeleted)
 		b := open(t, &server.Account)
 		check := func(from, before time.Time, want int) {
 			if got, err := b.Count(t.Context(), from, before); got != want || err != nil {
@@ -169,24 +170,27 @@ func TestCountIsExactInAnyZone(t *testing.T) {
 
 func TestFetchGivesWholeMailsOrHeaders(t *testing.T) {
 	onBoth(t, func(t *testing.T, server *testbed.IMAPServer) {
-		large := append(mail(2), strings.Repeat("more\r\n", 50_000)...)
-		for _, raw := range [][]byte{mail(1), large, mail(3)} {
+		large := append(sample(2), strings.Repeat("more\r\n", 50_000)...)
+		for _, raw := range [][]byte{sample(1), large, sample(3)} {
 			server.Deliver(raw)
 		}
 		b := open(t, &server.Account)
 		var got []string
-		must(t, b.Fetch(t.Context(), []uint32{1, 2, 3, 99}, int64(len(mail(1))), func(uid uint32, raw []byte, whole bool) error {
+		must(t, b.Fetch(t.Context(), []uint32{1, 2, 3, 99}, int64(len(sample(1))), func(uid uint32, raw []byte, whole bool) error {
 			got = append(got, fmt.Sprint(uid, whole, string(raw)))
 			return nil
 		}))
-		want := []string{fmt.Sprint(1, true, string(mail(1))), fmt.Sprint(2, false, header(2)), fmt.Sprint(3, true, string(mail(3)))}
+		want := []string{fmt.Sprint(1, true, string(sample(1))), fmt.Sprint(2, false, header(2)), fmt.Sprint(3, true, string(sample(3)))}
 		if !slices.Equal(got, want) {
 			t.Errorf("got %q", got)
 		}
-		for uid, want := range map[uint32]string{2: header(2), 99: ""} {
-			if raw, err := b.Header(t.Context(), uid); string(raw) != want || err != nil {
-				t.Errorf("header %d is %q, %v", uid, raw, err)
-			}
+		got = nil
+		must(t, b.Headers(t.Context(), []uint32{2, 99}, func(_ uint32, raw []byte) error {
+			got = append(got, string(raw))
+			return nil
+		}))
+		if !slices.Equal(got, []string{header(2)}) {
+			t.Errorf("the headers are %q", got)
 		}
 		must(t, b.Stream(t.Context(), 2, func(r io.Reader) error {
 			raw, err := io.ReadAll(r)
@@ -195,7 +199,7 @@ func TestFetchGivesWholeMailsOrHeaders(t *testing.T) {
 			}
 			return err
 		}))
-		wantError(t, b.Stream(t.Context(), 99, nil), ErrGone.Error())
+		wantError(t, b.Stream(t.Context(), 99, nil), mail.ErrGone.Error())
 		if seen, err := b.search(&imap.SearchCriteria{Flag: []imap.Flag{imap.FlagSeen}}); len(seen) > 0 || err != nil {
 			t.Errorf("marked as read: %v, %v", seen, err)
 		}

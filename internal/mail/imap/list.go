@@ -16,26 +16,28 @@ const day = 24 * time.Hour
 // An Entry is a mail in the inbox.
 type Entry struct {
 	UID     uint32
-	Size    int64 // only an estimate on Exchange
-	Arrived time.Time
+	Size    int64     // only an estimate on Exchange
+	Arrived time.Time // zero if the server does not say
 }
 
 // List returns every mail that is not flagged \Deleted, oldest first. Unless since is zero, it
-// leaves out mail that arrived earlier. Straight after Open it tells of the inbox as it was then.
-func (b *Inbox) List(ctx context.Context, since time.Time) (entries []Entry, err error) {
+// leaves out mail that arrived earlier. It also leaves out the UIDs up to after. Straight after
+// Open it tells of the inbox as it was then.
+func (b *Inbox) List(ctx context.Context, since time.Time, after uint32) (entries []Entry, err error) {
 	fresh := b.justOpened() && !b.listed
 	b.listed = true
-	if fresh && b.selected.NumMessages == 0 {
+	nothingNew := after > 0 && uint32(b.selected.UIDNext) == after+1
+	if fresh && (b.selected.NumMessages == 0 || nothingNew) {
 		return nil, nil
 	}
 	err = b.do(ctx, func() error {
-		entries, err = b.list(since, fresh)
+		entries, err = b.list(since, after, fresh)
 		return b.failed("listing mail", err)
 	})
 	return entries, err
 }
 
-func (b *Inbox) list(since time.Time, fresh bool) ([]Entry, error) {
+func (b *Inbox) list(since time.Time, after uint32, fresh bool) ([]Entry, error) {
 	// Dovecot's SEARCH misses mail that the session has not yet been told of.
 	if !fresh {
 		if err := b.client.Noop().Wait(); err != nil {
@@ -43,15 +45,26 @@ func (b *Inbox) list(since time.Time, fresh bool) ([]Entry, error) {
 		}
 	}
 	b.takeNews()
-	entries, err := b.describe(undeleted(shift(since, -day), time.Time{}))
+	criteria := undeleted(shift(since, -day), time.Time{})
+	if after > 0 {
+		criteria.UID = []imap.UIDSet{{{Start: imap.UID(after + 1)}}}
+	}
+	uids, err := b.search(criteria)
+	if err != nil {
+		return nil, err
+	}
+	// A range that ends in "*" always takes in the last mail (RFC 3501 6.4.8).
+	entries, err := b.describe(slices.DeleteFunc(uids, func(uid uint32) bool { return uid <= after }))
 	if err != nil {
 		return nil, err
 	}
 	b.known = make(map[uint32]Entry, len(entries))
 	for _, e := range entries {
-		b.known[e.UID] = e
+		if !e.Arrived.IsZero() {
+			b.known[e.UID] = e
+		}
 	}
-	entries = slices.DeleteFunc(entries, func(e Entry) bool { return e.before(since) })
+	entries = slices.DeleteFunc(entries, func(e Entry) bool { return !e.Arrived.IsZero() && e.before(since) })
 	slices.SortFunc(entries, func(x, y Entry) int {
 		return cmp.Or(x.Arrived.Compare(y.Arrived), cmp.Compare(x.UID, y.UID))
 	})
@@ -80,8 +93,12 @@ func (b *Inbox) count(from, before time.Time) (int, error) {
 	}
 	ends := undeleted(shift(from, -day), shift(before, 2*day))
 	ends.Not = []imap.SearchCriteria{*inside}
-	near, err := b.describe(ends)
-	near = slices.DeleteFunc(near, func(e Entry) bool { return e.before(from) || !e.before(before) })
+	unsure, err := b.search(ends)
+	if err != nil {
+		return 0, err
+	}
+	near, err := b.describe(unsure)
+	near = slices.DeleteFunc(near, func(e Entry) bool { return e.Arrived.IsZero() || e.before(from) || !e.before(before) })
 	return len(sure) + len(near), err
 }
 
@@ -115,29 +132,32 @@ func (b *Inbox) search(criteria *imap.SearchCriteria) ([]uint32, error) {
 	return uids, nil
 }
 
-// describe finds mail, and fetches the size and date of what it has not seen before.
-func (b *Inbox) describe(criteria *imap.SearchCriteria) ([]Entry, error) {
-	uids, err := b.search(criteria)
-	if err != nil {
-		return nil, err
-	}
-	entries := make([]Entry, 0, len(uids))
-	unknown := slices.DeleteFunc(uids, func(uid uint32) bool {
-		e, known := b.known[uid]
-		if known {
-			entries = append(entries, e)
+// describe returns an entry for each UID, and fetches the size and date of those it has not seen before.
+func (b *Inbox) describe(uids []uint32) ([]Entry, error) {
+	entries := make([]Entry, len(uids))
+	place := map[uint32]int{}
+	var unknown []uint32
+	for i, uid := range uids {
+		var known bool
+		if entries[i], known = b.known[uid]; !known {
+			entries[i].UID = uid
+			place[uid] = i
+			unknown = append(unknown, uid)
 		}
-		return known
-	})
+	}
+	answered := len(uids) - len(unknown)
 	for batch := range slices.Chunk(unknown, perCommand) {
 		mails, err := b.client.Fetch(uidSet(batch), &imap.FetchOptions{InternalDate: true, RFC822Size: true}).Collect()
+		answered += len(mails)
 		// A NO beside some answers is about the other mails, which must not hold these up.
-		if err != nil && !vanished(err) && (!refused(err) || len(entries)+len(mails) == 0) {
+		if err != nil && !vanished(err) && (!refused(err) || answered == 0) {
 			return nil, err
 		}
 		for _, m := range mails {
-			if !m.InternalDate.IsZero() { // else a change of flags was taken for the answer
-				entries = append(entries, Entry{UID: uint32(m.UID), Size: m.RFC822Size, Arrived: m.InternalDate})
+			i, asked := place[uint32(m.UID)]
+			if asked && !m.InternalDate.IsZero() { // A change of flags looks like an answer too.
+				entries[i].Size = m.RFC822Size
+				entries[i].Arrived = m.InternalDate
 			}
 		}
 	}

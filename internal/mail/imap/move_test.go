@@ -31,7 +31,7 @@ func TestMoveSparesOtherMailWhateverTheServerOffers(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			onBoth(t, func(t *testing.T, server *testbed.IMAPServer) {
 				deliver(server, 3)
-				server.DeliverAt(mail(4), time.Now(), imap.FlagDeleted)
+				server.DeliverAt(sample(4), time.Now(), imap.FlagDeleted)
 				b := open(t, &server.Account)
 				must(t, b.Move(t.Context(), []uint32{1, 3, 99}, "処理済み&x"))
 				must(t, b.Move(t.Context(), []uint32{98}, "処理済み&x"))
@@ -60,7 +60,7 @@ func TestMoveAllowsForOtherClients(t *testing.T) {
 				must(t, rival.Move(t.Context(), []uint32{3}, "Archive"))
 				var fetched []uint32
 				must(t, b.Fetch(t.Context(), []uint32{3, 4}, noLimit, func(uid uint32, raw []byte, _ bool) error {
-					if string(raw) != string(mail(int(uid))) {
+					if string(raw) != string(sample(int(uid))) {
 						t.Errorf("mail %d is %q", uid, raw)
 					}
 					fetched = append(fetched, uid)

@@ -40,18 +40,20 @@ func (b *Inbox) start(credentials auth.Credentials) error {
 // greetingPatience lets a stage that stays up try a silent server every ten seconds.
 const greetingPatience = 9 * time.Second
 
-func (b *Inbox) greet() (err error) {
+func (b *Inbox) greet() error {
 	b.line.Expect(min(greetingPatience, b.options.Patience))
 	defer b.line.Expect(b.options.Patience)
-	options := &imapclient.Options{
-		TLSConfig:             b.line.TLS,
+	conn := mended(b.line.Conn, "")
+	if b.options.Account.TLS == auth.StartTLS {
+		secure, err := startTLS(b.line)
+		if err != nil {
+			return fmt.Errorf("STARTTLS: %w", err)
+		}
+		conn = mended(secure, "* OK\r\n") // go-imap waits for a greeting, and the real one is past.
+	}
+	b.client = imapclient.New(conn, &imapclient.Options{
 		UnilateralDataHandler: &imapclient.UnilateralDataHandler{Mailbox: b.noteNews},
-	}
-	if b.options.Account.TLS != auth.StartTLS {
-		b.client = imapclient.New(b.line.Conn, options)
-	} else if b.client, err = imapclient.NewStartTLS(b.line.Conn, options); err != nil {
-		return fmt.Errorf("STARTTLS: %w", err)
-	}
+	})
 	if err := b.client.WaitGreeting(); err != nil {
 		return err
 	}

@@ -40,7 +40,7 @@ func (r *report) imap(ctx context.Context, s *settings.Settings) (mail mailbox) 
 
 func countMail(ctx context.Context, box *imap.Inbox, imap settings.IMAP) (mail mailbox, err error) {
 	earliest := slices.MaxFunc([]time.Time{imap.Since, time.Now().Add(-imap.MaxAge.Duration)}, time.Time.Compare)
-	due, err := box.List(ctx, earliest)
+	due, err := box.List(ctx, earliest, 0)
 	if mail.due = len(due); err == nil {
 		mail.old, err = box.Count(ctx, imap.Since, earliest)
 	}

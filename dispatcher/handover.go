@@ -1,0 +1,112 @@
+package dispatcher
+
+import (
+	"context"
+	"errors"
+
+	"github.com/rs/zerolog"
+
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/route"
+	"github.com/mailrun/mailrun/internal/text/clip"
+)
+
+// pending is a decision that Redis does not have yet.
+type pending struct {
+	decision
+	fetched fetched
+	entry   queue.Entry
+}
+
+// take hands one decision to the engine. The mail ends up pending, archived, rejected, left or put off.
+func (b *batch) take(ctx context.Context, m fetched, d decision) (err error) {
+	if d.ref != nil {
+		if err := b.hear(ctx, m, d); !errors.Is(err, engine.ErrStranger) {
+			return err
+		}
+		d = d.to(ignore, notAllowed(d.mail.From))
+	}
+	next := pending{decision: d, fetched: m}
+	if next.entry, err = b.entry(ctx, d, m); err == nil {
+		b.pending = append(b.pending, next)
+	}
+	return err
+}
+
+// entry is what Redis is to store for a mail that answers no notice.
+func (b *batch) entry(ctx context.Context, d decision, m fetched) (queue.Entry, error) {
+	mail := d.mail
+	ignored := &queue.Ignored{From: mail.From, Subject: excerpt(mail.Subject), Reason: d.reason}
+	if d.action == ignore {
+		return queue.Entry{Once: "ignored:" + hash(m.raw), Ignored: ignored}, nil
+	}
+	if d.checked != nil {
+		return b.Entry(ctx, engine.Request{
+			ID: id(mail), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
+			Process: d.process, Files: attachments(mail), Checked: *d.checked,
+		})
+	}
+	event, content := notice.Help, notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, mail.From)}
+	if d.action == reject {
+		event, content.Reason = notice.Rejected, d.reason
+	}
+	ignored.Reason = "past the hourly cap on answers: " + d.reason
+	return queue.Entry{Once: "answer:" + id(mail), Notices: engine.Answer(event, mail.From, content), Ignored: ignored}, nil
+}
+
+// hear acts on a reply, after the mails before it: one of them may be what it concerns.
+func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
+	if err := b.flush(ctx); err != nil {
+		return err
+	}
+	mail := d.mail
+	outcome, err := b.Hear(ctx, engine.Reply{
+		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
+		Ref: *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable,
+		Request: d.process != nil && !route.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
+	})
+	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
+		return notYet{errors.New(err.Error())}
+	}
+	if err == nil {
+		b.archived = append(b.archived, m.source)
+		zerolog.Ctx(ctx).Info().Str("from", mail.From).Str("job", d.ref.Job).Str("outcome", outcome).Msg(reply)
+	}
+	return err
+}
+
+// flush stores the pending decisions.
+func (b *batch) flush(ctx context.Context) error {
+	entries := make([]queue.Entry, len(b.pending))
+	for i, p := range b.pending {
+		entries[i] = p.entry
+	}
+	outcomes, err := b.Queue.Add(ctx, stage, entries...)
+	for i, outcome := range outcomes {
+		p := b.pending[i]
+		if p.action == reply || p.action == enqueue && outcome != queue.Refused {
+			b.archived = append(b.archived, p.fetched.source)
+		} else {
+			b.rejected = append(b.rejected, p.fetched.source)
+		}
+		p.log(ctx, outcome)
+	}
+	b.pending = nil
+	return err
+}
+
+func (p pending) log(ctx context.Context, outcome queue.Outcome) {
+	line := zerolog.Ctx(ctx).Info().Str("from", p.mail.From).Str("subject", excerpt(p.mail.Subject))
+	if p.entry.Job != nil {
+		line.Str("job", p.entry.Job.ID)
+	}
+	if outcome != queue.Added {
+		line.Str("outcome", string(outcome))
+	}
+	line.Str("reason", p.reason).Msg(p.action)
+}
+
+// excerpt bounds a subject that is stored or logged without a job.
+func excerpt(subject string) string { return clip.Characters(subject, 300) }

@@ -1,0 +1,19 @@
+// Package transport opens a mailbox's servers, whichever kind its settings name.
+package transport
+
+import (
+	"context"
+
+	"github.com/mailrun/mailrun/internal/mail"
+	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/settings"
+)
+
+// Open signs in to a mailbox's inbox. With readOnly, nothing in it can be changed.
+func Open(ctx context.Context, box *settings.Mailbox, readOnly bool) (mail.Mailbox, error) {
+	inbox, err := imap.Open(ctx, imap.Options{Account: &box.IMAP.Account, Inbox: box.Reading.Inbox, ReadOnly: readOnly})
+	if err != nil {
+		return nil, err
+	}
+	return inbox.Mailbox(), nil
+}
