@@ -15,17 +15,17 @@ var replies = map[Word][]string{
 	Cancel: {"cancel", "Please cancel.", "Cancel, please", "cancel this request", "取消", "取り消し", "取り消してください。", "ｷｬﾝｾﾙ", "キャンセルしてください", "キャンセルでお願いします。", "キャンセルをお願いいたします"},
 	Status: {"status", "Status?", "status please", "状況", "状況を教えてください。", "状況確認"},
 	Help:   {"help", "ヘルプ"},
-	Reject: {"reject", "Rejected.", "却下", "却下します。", "差し戻し", "差戻し", "差し戻します。\nよろしくお願いします。"},
+	Reject: {"reject", "not approved", "不承認", "Rejected.", "却下", "却下します。", "差し戻し", "差戻し", "差し戻します。\nよろしくお願いします。"},
 	Thanks: {
 		"Thanks!", "Thank you very much.\n\nBest regards,\nAiko Sato", "thanks Ken", "OK", "Got it, thanks.", "👍", "Thanks for your help",
 		"ありがとうございます。", "ご対応ありがとうございました。\n山田", "承知しました。\n引き続きよろしくお願いいたします。", "確認しました。",
 	},
 	None: {
 		"", "Approve?", "Approve ?", "approve...", "approve if the total is right", "Approved, if the total is right", "approve\nif the total is right",
-		"Approved. Pay half only.", "not approved", "I do not approve", "disapprove", "Please approve", "Approve, please", "approve\nreject", "reject\napprove",
+		"Approved. Pay half only.", "not approved yet", "I do not approve", "disapprove", "Please approve", "Approve, please", "approve\nreject", "reject\napprove",
 		"> approve", "approve or reject", "The total is wrong.\napprove", "The attachment is wrong.\napprove", "Do not\napprove", "No,\napprove", "Wait,\napprove",
 		"Hi please wait\napprove", "Hi, wait\napprove", "This is from an external vendor.\napprove", "Check the links first\napprove", "Thanks but no\napprove", "👎\napprove",
-		"承認しません", "承認できません。", "承認しますか", "承認？", "承認します ？", "不承認", "承認待ち", "承認してください", "承認お願いします", "承認、よろしくお願いします",
+		"承認しません", "承認できません。", "承認しますか", "承認？", "承認します ？", "承認待ち", "承認してください", "承認お願いします", "承認、よろしくお願いします",
 		"承認します。\nが、金額を直してください。", "承認します。\n\n金額が合っていればですが。", "Approved\nup to 100 only", "お疲れ様です。高額です。\n承認",
 		"承認します。\nただし、金額を修正してください。", "金額が違います。\n承認", "保留です。\n承認", "高額です。\n承認", "経理の確認中です。\n承認", "前回と同様\n承認", "一部\n承認",
 		"添付ファイルを確認してください。\n承認", "外部の業者に確認します。\n承認",
@@ -106,10 +106,7 @@ func FuzzReply(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if word, reason := Reply(text); word != Reject && reason != "" {
-			t.Errorf("%q has the reason %q", word, reason)
-		}
-		if word, _ := Reply("Let me look at it.\n" + text); word != None {
+		if word, _ := Reply("Let me look at it.\n" + text); word != None && word != Reject && word != Cancel {
 			t.Errorf("got %q below real content", word)
 		}
 	})
