@@ -95,7 +95,7 @@ func read(s *settings.Settings, m fetched) (d decision) {
 		d.unreadable = problem.In(s.Language)
 	}
 	d.allowed = s.Senders.Allow.Allows(d.mail.From)
-	if match, found := s.Router.Match(notice.Untagged(d.mail.Subject), d.mail.Text); found {
+	if match, found := m.mailbox.Router.Match(notice.Untagged(d.mail.Subject), d.mail.Text); found {
 		d.process = s.Process(match.Process)
 		for _, name := range slices.Sorted(maps.Keys(match.Params)) {
 			d.given = append(d.given, value.Pair{Name: name, Value: match.Params[name]})

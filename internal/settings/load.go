@@ -12,7 +12,6 @@ import (
 
 	"golang.org/x/text/encoding"
 
-	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings/hours"
 	"github.com/mailrun/mailrun/internal/text/charset"
@@ -111,6 +110,8 @@ func (s *Settings) prepareTop(c checker) {
 	}
 	s.Calendar, err = hours.Parse(s.Hours, s.Holidays, s.Zone)
 	c.add(err)
+	s.Calendar, err = s.Calendar.WithCountry(s.Country, s.Zone)
+	c.add(err)
 	_, err = value.ParseLocale(s.Locale)
 	c.in("locale: ").add(err)
 	c.need(s.Lease.Duration >= 100*time.Millisecond, "lease", `must be "100ms" or more`)
@@ -142,14 +143,12 @@ func (s *Settings) prepareProcesses(c checker) {
 		}
 	}
 	s.linkProcesses()
-	routes := make([]route.Route, len(s.Processes))
-	for i, p := range s.Processes {
+	for _, p := range s.Processes {
 		c.need(s.Process(p.Name) == p, "process.name", "two processes are called %q: rename one", p.Name)
-		routes[i] = route.Route{Process: p.Name, Phrases: p.Subjects, Pattern: p.pattern}
 	}
-	var err error
-	s.Router, err = route.NewRouter(routes)
-	c.add(err)
+	for _, m := range s.Mailboxes {
+		c.add(m.prepareRoutes(s.Processes))
+	}
 }
 
 func (s *Settings) include(path string, problems *[]string) {

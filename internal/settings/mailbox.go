@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/request/route"
 )
 
 // MainMailbox is the name of the mailbox that the top level of the settings describes.
@@ -32,6 +33,9 @@ type Mailbox struct {
 	// Reading and Sending come from Graph, or else from IMAP and SMTP.
 	Reading Reading `toml:"-"`
 	Sending Sending `toml:"-"`
+	// Processes are those that take mail from this mailbox, in file order. Router knows their phrases.
+	Processes []*Process    `toml:"-"`
+	Router    *route.Router `toml:"-"`
 }
 
 // Mailbox returns the mailbox called name, or nil. The empty name is the main one's too.

@@ -17,23 +17,25 @@ import (
 
 // Process is a [[process]] block.
 type Process struct {
-	Name         string        `toml:"name"`
-	Label        catalog.Label `toml:"label"`
-	Description  string        `toml:"description"`
-	Subjects     []string      `toml:"subjects"`
-	Pattern      string        `toml:"pattern"`
-	Senders      Addresses     `toml:"senders"`
-	Slots        Count         `toml:"slots"`
-	Priority     int           `toml:"priority"`
-	Hours        *string       `toml:"hours"`
-	Holidays     []string      `toml:"holidays"`
-	LocaleTag    string        `toml:"locale"`
-	Charset      string        `toml:"charset"`
-	Key          string        `toml:"key"`
-	PauseAfter   Count         `toml:"pause_after"`
-	Keep         Duration      `toml:"keep"`
-	MinutesSaved float64       `toml:"minutes_saved"`
-	Language     string        `toml:"language"`
+	Name        string        `toml:"name"`
+	Label       catalog.Label `toml:"label"`
+	Description string        `toml:"description"`
+	Subjects    []string      `toml:"subjects"`
+	Pattern     string        `toml:"pattern"`
+	Senders     Addresses     `toml:"senders"`
+	Triggers
+	Slots        Count    `toml:"slots"`
+	Priority     int      `toml:"priority"`
+	Hours        *string  `toml:"hours"`
+	Holidays     []string `toml:"holidays"`
+	Country      *string  `toml:"calendar"`
+	LocaleTag    string   `toml:"locale"`
+	Charset      string   `toml:"charset"`
+	Key          string   `toml:"key"`
+	PauseAfter   Count    `toml:"pause_after"`
+	Keep         Duration `toml:"keep"`
+	MinutesSaved float64  `toml:"minutes_saved"`
+	Language     string   `toml:"language"`
 	// Notices lists the events that the requester hears of. It is nil for all of them.
 	Notices       []string      `toml:"notices"`
 	ReportTo      Entries       `toml:"report_to"`
@@ -110,6 +112,7 @@ func (p *Process) prepare(c checker, s *Settings) {
 	p.preparePattern(c)
 	p.prepareAudience(c, s)
 	p.prepareSteps(c, s)
+	p.prepareTriggers(c, s)
 }
 
 func (p *Process) prepareAudience(c checker, s *Settings) {
@@ -135,7 +138,7 @@ func (p *Process) checkerFor(step *Step) checker {
 
 func (p *Process) prepareHours(c checker, s *Settings) {
 	p.Calendar = s.Calendar
-	if p.Hours == nil && p.Holidays == nil {
+	if p.Hours == nil && p.Holidays == nil && p.Country == nil {
 		return
 	}
 	if p.Holidays == nil {
@@ -143,6 +146,8 @@ func (p *Process) prepareHours(c checker, s *Settings) {
 	}
 	var err error
 	p.Calendar, err = hours.Parse(*cmp.Or(p.Hours, &s.Hours), p.Holidays, s.Zone)
+	c.add(err)
+	p.Calendar, err = p.Calendar.WithCountry(*cmp.Or(p.Country, &s.Country), s.Zone)
 	c.add(err)
 }
 

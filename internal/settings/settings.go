@@ -13,7 +13,6 @@ import (
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/settings/hours"
 )
 
@@ -32,6 +31,7 @@ type Settings struct {
 	AlertCommand []string       `toml:"alert_command"`
 	Hours        string         `toml:"hours"`
 	Holidays     []string       `toml:"holidays"`
+	Country      string         `toml:"calendar"`
 	Locale       string         `toml:"locale"`
 	Charset      string         `toml:"charset"`
 	PeoplePath   string         `toml:"people"`
@@ -57,7 +57,6 @@ type Settings struct {
 	Robot    *mail.Address  `toml:"-"`
 	Zone     *time.Location `toml:"-"`
 	Calendar hours.Calendar `toml:"-"`
-	Router   *route.Router  `toml:"-"`
 	// Clock, if set, stands in for the machine's clock.
 	Clock func() time.Time `toml:"-"`
 
@@ -86,6 +85,8 @@ type Senders struct {
 	Allow      Addresses `toml:"allow"`
 	Verify     string    `toml:"verify"`
 	AuthservID string    `toml:"authserv_id"`
+	// PerHour is how many requests one sender may make in an hour. Zero is no limit.
+	PerHour Count `toml:"per_hour"`
 }
 
 // Recipients is the [recipients] table.

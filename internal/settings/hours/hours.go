@@ -15,6 +15,7 @@ const day = 24 * time.Hour
 type Calendar struct {
 	week     *week // nil: always open
 	holidays map[date]bool
+	public   *publicHolidays // nil: no country's
 	zone     *time.Location
 }
 
@@ -106,7 +107,7 @@ func (c Calendar) stretch(t time.Time) (open bool, length time.Duration) {
 }
 
 func (c Calendar) at(local time.Time, clock time.Duration) (open bool, until time.Duration) {
-	if c.holidays[dateOf(local)] {
+	if c.IsHoliday(local) {
 		return false, day
 	}
 	for _, s := range c.week[local.Weekday()] {
