@@ -21,7 +21,7 @@ type batch struct {
 	pending []pending
 	// The mails whose jobs and answers Redis has, by folder.
 	archived, rejected []mail.Entry
-	// left has the mails that stay for people, and putOffUntil those that wait, by the minute at which they go on.
+	// left has the mails that stay for people, and putOffUntil those that wait, by the time at which they go on.
 	left        []mail.Entry
 	putOffUntil map[time.Time][]mail.Entry
 }
@@ -30,9 +30,15 @@ const storedAtOnce = 50
 
 func (r *reader) takeBatch(ctx context.Context, entries []mail.Entry) error {
 	b := &batch{reader: r, putOffUntil: map[time.Time][]mail.Entry{}}
-	entries, err := b.admit(ctx, entries)
-	if len(entries) == 0 {
+	entries, err := b.withoutFlood(ctx, entries)
+	if err != nil {
 		return err
+	}
+	if entries, err = b.admit(ctx, entries); err != nil {
+		return err
+	}
+	if len(entries) == 0 {
+		return b.putAway(ctx)
 	}
 	if entries[0].Size > batchBytes {
 		defer debug.FreeOSMemory() // Otherwise the next large mail is allocated beside this one.
@@ -82,6 +88,9 @@ func (b *batch) act(ctx context.Context, m fetched, d decision) error {
 		}
 		b.hold(m.source, why, nil)
 		return nil
+	case d.action == leave:
+		b.leave(m)
+		return nil
 	case b.cramped[m.source.ID] && bringsFiles(d.mail):
 		b.hold(m.source, noRoom, errNoRoom)
 		return b.stored.AwaitingRoom().Add(ctx, []string{m.source.ID}, 24*time.Hour)
@@ -108,10 +117,9 @@ func (b *batch) holdIfPassing(ctx context.Context, entry mail.Entry, err error) 
 func (b *batch) leave(m fetched) { b.left = append(b.left, m.source) }
 
 // putOff lets a mail stay in the inbox, and has it decided afresh when the time has come.
-func (b *batch) putOff(m fetched, until time.Time) {
-	b.hold(m.source, postponed, nil)
-	minute := until.Truncate(time.Minute)
-	b.putOffUntil[minute] = append(b.putOffUntil[minute], m.source)
+func (b *batch) putOff(entry mail.Entry, until time.Time) {
+	b.hold(entry, postponed, nil)
+	b.putOffUntil[until] = append(b.putOffUntil[until], entry)
 }
 
 func (b *batch) putAway(ctx context.Context) error {

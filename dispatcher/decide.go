@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"maps"
 	"slices"
 	"strings"
 
@@ -21,6 +20,7 @@ import (
 // The actions.
 const (
 	ignore  = "ignore"
+	leave   = "leave"
 	reply   = "reply"
 	reject  = "reject"
 	enqueue = "queue"
@@ -29,37 +29,64 @@ const (
 // decision is what to do with a mail.
 type decision struct {
 	action, reason string
+	mailbox        *settings.Mailbox
 	mail           *parse.Mail
 	trust          verify.Verdict
 	allowed        bool
+	// automatic is the sign that no person wrote the mail, if there is one. Such mail is never answered.
+	automatic string
 	// unreadable is why the mail could not be read in full, if it could not.
-	unreadable string
-	// ref is set if the mail answers a notice. If the mail is ignored even so, only that job can say whether
-	// its sender is an approver, since an operator may have assigned them.
-	ref *notice.Ref
-	// process is what the mail asks for, and checked its parameters, if it has got that far.
-	process *settings.Process
+	unreadable catalog.Text
+	// refusal is why a mail is rejected without a job.
+	refusal catalog.Text
+	// missed is set for an ignored mail that was meant for a process, so that the admins hear of it.
+	missed bool
+	// answers is set if the mail answers a notice, and ref once it is also verified. If the mail is ignored even so,
+	// only that job can say whether its sender has a part in it.
+	answers bool
+	ref     *notice.Ref
+
+	choice
+	// given has the values in the mail, and checked what they come to, if it has got that far.
 	given   []value.Pair
 	checked *engine.Checked
 }
 
-// decide applies the first rule that fits. It depends on the mail and the settings alone, and for "dkim" on DNS;
-// an error means that there is no verdict yet.
+// decide applies the first rule that fits. It depends on the mail, the settings and the people file alone, and for
+// "dkim" on DNS. An error means that there is no verdict yet.
 func decide(s *settings.Settings, m fetched) (decision, error) {
-	d := read(s, m)
-	if sign := automatic(s, d.mail); sign != "" {
-		return d.to(ignore, sign), nil
+	d, err := read(s, m).judge(s, m)
+	if err == nil && d.mailbox.Leaves() && d.isUnmatched() {
+		d.action = leave
 	}
+	return d, err
+}
+
+func (d decision) judge(s *settings.Settings, m fetched) (_ decision, err error) {
 	ref, answers := notice.Find(d.mail.Subject, d.mail.Thread)
+	d.answers = answers
+	if d.allowed, err = s.Admits(d.mailbox.Senders.Allow, d.mail.From); err != nil {
+		return d, err
+	}
+	if d.choice, err = d.choose(s); err != nil {
+		return d, err
+	}
+	if d.process != nil {
+		d.given = append(d.fromSubject, value.Lines(d.mail.Text, d.process.Params)...)
+	}
+	if d.automatic != "" && (!d.byMatch || !d.mayMatch(s)) {
+		return d.ignoreAutomatic(s), nil
+	}
 	approver := answers && slices.Contains(s.Named(), d.mail.From)
 	stranger := !d.allowed && !approver
-	if stranger && (ref.Token == "" || d.mail.From == "") {
+	if stranger && (ref.Job == "" || d.mail.From == "") {
 		return d.to(ignore, notAllowed(d.mail.From)), nil
 	}
-	if err := d.verify(s, m); err != nil && !stranger {
+	if err := d.verify(m); err != nil && !stranger {
 		return d, err
 	}
 	if !d.trust.Verified {
+		d.missed = d.byMatch
 		return d.to(ignore, "the sender is not verified: "+d.trust.Reason), nil
 	}
 	if answers {
@@ -70,49 +97,66 @@ func decide(s *settings.Settings, m fetched) (decision, error) {
 		return d.to(ignore, notAllowed(d.mail.From)), nil
 	case answers:
 		return d.to(reply, strings.TrimSpace("it answers a notice "+notice.Ref{Job: ref.Job}.Tag())), nil
-	case route.IsHelp(d.mail.Subject):
+	case !d.byMatch && route.IsHelp(d.mail.Subject):
 		return d.to(reply, "it asks for help"), nil
 	}
 	return d.judgeRequest(s)
 }
 
 func (d decision) to(action, reason string) decision {
-	d.action, d.reason = action, reason
+	d.action = action
+	d.reason = reason
 	return d
 }
 
+// isUnmatched reports whether a mail is none of the robot's business: no process takes it, and it answers no notice.
+func (d decision) isUnmatched() bool {
+	switch d.action {
+	case ignore:
+		return d.ref == nil
+	case reject:
+		return d.process == nil || d.closed
+	case reply:
+		return !d.answers && !d.mailbox.HasOffers()
+	}
+	return false
+}
+
 // read takes from a mail all that can be read, whoever sent it.
-func read(s *settings.Settings, m fetched) (d decision) {
+func read(s *settings.Settings, m fetched) decision {
+	d := decision{mailbox: m.mailbox}
 	var err error
 	if m.stream == nil {
 		d.mail, err = parse.Read(m.raw, m.mailbox.Reading.Encoding)
 	} else {
-		d.mail, _ = parse.ReadHeader(m.raw, m.mailbox.Reading.Encoding) // its size is the cause to name
-		err = catalog.New("The mail is larger than the limit of %d MB. Please send smaller or fewer files.",
-			"メールのサイズが上限（%d MB）を超えています。添付ファイルを小さくするか、分けてお送りください。", s.Limits.MailMB)
+		d.mail, _ = parse.ReadHeader(m.raw, m.mailbox.Reading.Encoding) // Its size is the cause to name.
+		err = catalog.MailTooLarge.With(s.Limits.MailMB)
 	}
-	if problem, ok := errors.AsType[catalog.Text](err); ok {
-		d.unreadable = problem.In(s.Language)
-	}
-	d.allowed = s.Senders.Allow.Allows(d.mail.From)
-	if match, found := m.mailbox.Router.Match(notice.Untagged(d.mail.Subject), d.mail.Text); found {
-		d.process = s.Process(match.Process)
-		for _, name := range slices.Sorted(maps.Keys(match.Params)) {
-			d.given = append(d.given, value.Pair{Name: name, Value: match.Params[name]})
-		}
-		d.given = append(d.given, value.Lines(d.mail.Text, d.process.Params)...)
+	d.unreadable, _ = errors.AsType[catalog.Text](err)
+	if sign := verify.Automatic(d.mail.Header, d.mail.From); sign != "" {
+		d.automatic = "it is " + sign
+	} else if s.IsRobot(d.mail.From) {
+		d.automatic = "it is from the robot's own address"
 	}
 	return d
 }
 
-func automatic(s *settings.Settings, mail *parse.Mail) string {
-	if sign := verify.Automatic(mail.Header, mail.From); sign != "" {
-		return "it is " + sign
+// mayMatch is false for the automatic mail that no process can take: bounces, receipts and a robot's own mail.
+func (d decision) mayMatch(s *settings.Settings) bool {
+	return !s.IsRobot(d.mail.From) && !verify.IsFeedback(d.mail.Header, d.mail.From)
+}
+
+// ignoreAutomatic notes whether only the lack of automatic = true kept the mail from a process.
+func (d decision) ignoreAutomatic(s *settings.Settings) decision {
+	if d.byMatch {
+		d.choice = choice{}
 	}
-	if strings.EqualFold(mail.From, s.Robot.Address) {
-		return "it is from the robot's own address"
+	p := d.firstFit(s)
+	if p == nil || !d.allowed || d.answers || !d.mayMatch(s) || verify.IsAutoReply(d.mail.Header) {
+		return d.to(ignore, d.automatic)
 	}
-	return ""
+	d.missed = true
+	return d.to(ignore, d.automatic+", and "+p.Name+" lacks automatic = true")
 }
 
 func notAllowed(from string) string {
@@ -122,8 +166,8 @@ func notAllowed(from string) string {
 	return from + " is not in senders.allow"
 }
 
-func (d *decision) verify(s *settings.Settings, m fetched) error {
-	policy := verify.Policy{Verify: s.Senders.Verify, AuthservID: s.Senders.AuthservID}
+func (d *decision) verify(m fetched) error {
+	policy := verify.Policy{Verify: d.mailbox.Senders.Verify, AuthservID: d.mailbox.Senders.AuthservID}
 	var unanswered error
 	check := func(whole io.Reader) error {
 		d.trust, unanswered = policy.Check(d.mail.Header, d.mail.From, whole)
@@ -144,36 +188,39 @@ func (d *decision) verify(s *settings.Settings, m fetched) error {
 type notYet struct{ error }
 
 func (d decision) judgeRequest(s *settings.Settings) (decision, error) {
-	if cause := d.refusal(s); cause != "" {
-		return d.to(reject, cause), nil
+	if d.refusal = d.refuse(s); !d.refusal.IsZero() {
+		return d.to(reject, d.refusal.In(s.Language)), nil
 	}
 	checked, err := engine.Check(s, d.process, d.given, attachments(d.mail))
 	if err != nil {
 		return d, notYet{err}
 	}
-	if d.checked = &checked; len(checked.Problems) > 0 {
+	d.checked = &checked
+	switch {
+	case len(checked.Problems) > 0:
 		return d.to(reject, checked.Reason(s.Language)), nil
+	case d.byMatch:
+		return d.to(enqueue, "it fits the match of "+d.process.Name), nil
 	}
 	return d.to(enqueue, "it asks for "+d.process.Name), nil
 }
 
-// refusal is why a mail makes no job at all, or "".
-func (d decision) refusal(s *settings.Settings) string {
-	var cause catalog.Text
+// refuse says why a mail makes no job at all. It is zero if the mail makes one.
+func (d decision) refuse(s *settings.Settings) catalog.Text {
 	switch {
-	case route.IsReply(d.mail.Subject):
-		cause = catalog.New("This is a reply, but not to one of the robot's notices, so nothing was started or changed. "+
-			"About an earlier request, please reply to the robot's notice. For a new one, write a new mail.",
-			"ロボットからの通知以外への返信のため、処理の開始や変更は行っておりません。"+
-				"以前のご依頼についてはロボットからの通知にご返信ください。新しいご依頼は新規メールでお送りください。")
-	case d.unreadable != "":
+	case !d.byMatch && d.mailbox.HasOffers() && route.IsReply(d.mail.Subject):
+		return catalog.ReplyToNoNotice
+	case !d.unreadable.IsZero():
 		return d.unreadable
-	case d.process == nil:
-		cause = catalog.New("The subject does not ask for any process that the robot knows. A question starts nothing.",
-			"件名に該当する処理が見つかりませんでした。ご質問の形の件名では、処理を開始しません。")
-	case d.process.Senders != nil && !d.process.Senders.Allows(d.mail.From):
-		cause = catalog.New("The process %s is not open to this sender. Please ask the operators if you need it.",
-			"処理「%s」は、このアドレスからはご依頼いただけません。必要な場合は運用担当者にご相談ください。", d.process.Name)
+	case d.closed:
+		return catalog.ProcessNotOpen.With(d.process.Title())
+	case d.process != nil:
+		return catalog.Text{}
+	case d.mailbox.HasOffers():
+		return catalog.NoSuchSubject
 	}
-	return cause.In(s.Language)
+	if patterns := d.wantedFiles(s); patterns != "" {
+		return catalog.NoFileFits.With(patterns)
+	}
+	return catalog.NoRuleFits
 }

@@ -26,34 +26,64 @@ func (b *batch) take(ctx context.Context, m fetched, d decision) (err error) {
 		if err := b.hear(ctx, m, d); !errors.Is(err, engine.ErrStranger) {
 			return err
 		}
+		if b.mailbox.Leaves() {
+			b.leave(m)
+			return nil
+		}
 		d = d.to(ignore, notAllowed(d.mail.From))
 	}
 	next := pending{decision: d, fetched: m}
-	if next.entry, err = b.entry(ctx, d, m); err == nil {
+	switch {
+	case d.action == ignore:
+		next.entry = queue.Entry{Once: "ignored:" + b.mailbox.Key() + hash(m.raw), Ignored: d.ignored(d.reason, d.missed)}
+	case d.checked == nil:
+		next.entry, err = b.answer(d)
+	default:
+		if waits, err := b.waitsForQuota(ctx, m, d); waits || err != nil {
+			return err
+		}
+		next.entry, err = b.request(ctx, m, d)
+	}
+	if err == nil {
 		b.pending = append(b.pending, next)
 	}
 	return err
 }
 
-// entry is what Redis is to store for a mail that answers no notice.
-func (b *batch) entry(ctx context.Context, d decision, m fetched) (queue.Entry, error) {
+// ignored is the line for a mail that gets no answer. With tellAdmins, they hear of it.
+func (d decision) ignored(reason string, tellAdmins bool) *queue.Ignored {
+	if !d.mailbox.IsMain() {
+		reason = "mailbox " + d.mailbox.Name + ": " + reason
+	}
+	return &queue.Ignored{From: d.mail.From, Subject: excerpt(d.mail.Subject), Reason: reason, Unanswered: tellAdmins}
+}
+
+// request is what Redis is to store for a mail that makes a job.
+func (b *batch) request(ctx context.Context, m fetched, d decision) (queue.Entry, error) {
 	mail := d.mail
-	ignored := &queue.Ignored{From: mail.From, Subject: excerpt(mail.Subject), Reason: d.reason}
-	if d.action == ignore {
-		return queue.Entry{Once: "ignored:" + hash(m.raw), Ignored: ignored}, nil
+	return b.Entry(ctx, engine.Request{
+		ID: d.jobID(), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
+		Process: d.process, Files: attachments(mail), Checked: *d.checked,
+	})
+}
+
+// answer is what Redis is to store for a mail that asks for help, or is refused without a job.
+func (b *batch) answer(d decision) (queue.Entry, error) {
+	mail := d.mail
+	entry := queue.Entry{Once: "answer:" + d.jobID()}
+	if may, err := d.mayAnswer(b.Settings); !may {
+		entry.Ignored = d.ignored("its sender may not be answered: "+d.reason, true)
+		return entry, err
 	}
-	if d.checked != nil {
-		return b.Entry(ctx, engine.Request{
-			ID: id(mail), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
-			Process: d.process, Files: attachments(mail), Checked: *d.checked,
-		})
-	}
-	event, content := notice.Help, notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, mail.From)}
+	event := notice.Help
+	content := notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, mail.From)}
 	if d.action == reject {
-		event, content.Reason = notice.Rejected, d.reason
+		event = notice.Rejected
+		content.Reason = d.reason
 	}
-	ignored.Reason = "past the hourly cap on answers: " + d.reason
-	return queue.Entry{Once: "answer:" + id(mail), Notices: engine.Answer(event, mail.From, content), Ignored: ignored}, nil
+	entry.Notices = engine.Answer(event, mail.From, content)
+	entry.Ignored = d.ignored("past the hourly cap on answers: "+d.reason, false)
+	return entry, nil
 }
 
 // hear acts on a reply, after the mails before it: one of them may be what it concerns.
@@ -64,7 +94,7 @@ func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
 	mail := d.mail
 	outcome, err := b.Hear(ctx, engine.Reply{
 		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
-		Ref: *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable,
+		Ref: *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable.In(b.Settings.Language),
 		Request: d.process != nil && !route.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
 	})
 	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
@@ -86,7 +116,7 @@ func (b *batch) flush(ctx context.Context) error {
 	outcomes, err := b.Queue.Add(ctx, stage, entries...)
 	for i, outcome := range outcomes {
 		p := b.pending[i]
-		if p.action == reply || p.action == enqueue && outcome != queue.Refused {
+		if p.action == reply && len(p.entry.Notices) > 0 || p.action == enqueue && outcome != queue.Refused {
 			b.archived = append(b.archived, p.fetched.source)
 		} else {
 			b.rejected = append(b.rejected, p.fetched.source)

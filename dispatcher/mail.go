@@ -19,6 +19,14 @@ func id(mail *parse.Mail) string {
 	return hash(encoded)
 }
 
+// jobID is the id of the job that a mail makes. One mail that is sent to two mailboxes is two requests.
+func (d decision) jobID() string {
+	if d.mailbox.IsMain() {
+		return id(d.mail)
+	}
+	return hash([]byte(d.mailbox.Name + " " + id(d.mail)))
+}
+
 func hash(data []byte) string {
 	sum := sha256.Sum256(data)
 	return hex.EncodeToString(sum[:10])

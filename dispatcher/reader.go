@@ -38,6 +38,8 @@ type reader struct {
 	cursor string
 	// held has the mails that stay in the inbox for now, by id.
 	held map[string]hold
+	// overQuota has the senders who are past senders.per_hour, with the end of their hour.
+	overQuota map[string]time.Time
 
 	faults        map[string]bool
 	beat, counted time.Time
@@ -46,7 +48,7 @@ type reader struct {
 func newReader(s *settings.Settings, q *queue.Queue, box *settings.Mailbox, follow bool, done *progress) *reader {
 	return &reader{
 		Flow: engine.Flow{Settings: s, Queue: q}, mailbox: box, stored: q.Mailbox(box.Name), follow: follow, done: done,
-		held: map[string]hold{}, faults: map[string]bool{},
+		held: map[string]hold{}, overQuota: map[string]time.Time{}, faults: map[string]bool{},
 	}
 }
 

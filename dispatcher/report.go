@@ -29,6 +29,7 @@ func (r *reader) report(ctx context.Context) error {
 		r.fault(ctx, "full", r.holds(noRoom), catalog.InboxNoRoom),
 		r.fault(ctx, "stuck", stuck, catalog.InboxStuck),
 		r.reportOld(ctx),
+		r.tellUnanswered(ctx),
 		r.beatNow(ctx),
 	)
 }

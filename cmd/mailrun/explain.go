@@ -7,16 +7,18 @@ import (
 	"slices"
 
 	"github.com/mailrun/mailrun/dispatcher"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 type explainCmd struct {
-	Files []string `arg:"" name:"file" type:"existingfile" help:"Mails saved as .eml, or - for stdin."`
-	JSON  bool     `help:"Print one JSON object for each file."`
+	Files   []string `arg:"" name:"file" type:"existingfile" help:"Mails saved as .eml, or - for stdin."`
+	Mailbox string   `placeholder:"NAME" help:"The mailbox that the mails are in. Default: the one that each is addressed to."`
+	JSON    bool     `help:"Print one JSON object for each file."`
 }
 
 func (c *explainCmd) Run(a *app) error {
 	for _, path := range c.Files {
-		verdict, err := explainFile(a.config, path)
+		verdict, err := explainFile(a.config, c.Mailbox, path)
 		if err == nil && c.JSON {
 			err = a.printJSON(verdict)
 		} else if err == nil {
@@ -29,20 +31,23 @@ func (c *explainCmd) Run(a *app) error {
 	return nil
 }
 
-func explainFile(config, path string) (dispatcher.Verdict, error) {
+func explainFile(config, mailbox, path string) (dispatcher.Verdict, error) {
 	if path == "-" {
-		return dispatcher.Explain(config, os.Stdin)
+		return dispatcher.ExplainIn(config, mailbox, os.Stdin)
 	}
 	file, err := os.Open(path)
 	if err != nil {
 		return dispatcher.Verdict{}, err
 	}
 	defer file.Close()
-	return dispatcher.Explain(config, file)
+	return dispatcher.ExplainIn(config, mailbox, file)
 }
 
 func printVerdict(a *app, path string, v dispatcher.Verdict) {
 	var t table
+	if v.Mailbox != settings.MainMailbox {
+		t.add("mailbox", v.Mailbox)
+	}
 	t.add("from", v.From)
 	t.add("verified", fmt.Sprintf("%t: %s", v.Verified, v.Verification))
 	if v.Header != "" {
@@ -57,6 +62,13 @@ func printVerdict(a *app, path string, v dispatcher.Verdict) {
 	}
 	for _, file := range v.Attachments {
 		t.add("file", fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
+	}
+	for _, rule := range v.Rules {
+		if rule.Fits {
+			t.add("rule", rule.Process+": yes, "+rule.Reason)
+		} else {
+			t.add("rule", rule.Process+": no, "+rule.Reason)
+		}
 	}
 	a.printf("%s: %s\n%s\n%s\nIts own words:\n%s\n", path, v.Action, indent(v.Reason), indent(t.String()), indent(v.Text))
 }

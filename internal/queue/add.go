@@ -31,6 +31,8 @@ type Ignored struct {
 	From    string    `json:"from"`
 	Subject string    `json:"subject"`
 	Reason  string    `json:"reason"`
+	// Unanswered marks a refused mail that the admins are to hear of, since its sender cannot. See [Queue.Unanswered].
+	Unanswered bool `json:"-"`
 }
 
 // Outcome is what Add did with an entry.
@@ -45,13 +47,14 @@ const (
 )
 
 type wireEntry struct {
-	Once    string       `json:"once,omitempty"`
-	Job     *wireJob     `json:"job,omitempty"`
-	Files   []File       `json:"files,omitempty"`
-	Notices []wireNotice `json:"notices,omitempty"`
-	Taken   []wireNotice `json:"taken_notices,omitempty"`
-	Twin    []wireNotice `json:"twin_notices,omitempty"`
-	Ignored string       `json:"ignored,omitempty"`
+	Once       string       `json:"once,omitempty"`
+	Job        *wireJob     `json:"job,omitempty"`
+	Files      []File       `json:"files,omitempty"`
+	Notices    []wireNotice `json:"notices,omitempty"`
+	Taken      []wireNotice `json:"taken_notices,omitempty"`
+	Twin       []wireNotice `json:"twin_notices,omitempty"`
+	Ignored    string       `json:"ignored,omitempty"`
+	Unanswered bool         `json:"unanswered,omitempty"`
 }
 
 type wireJob struct {
@@ -92,6 +95,7 @@ func (e Entry) wire() wireEntry {
 	e.name(wire.Notices)
 	if e.Ignored != nil {
 		wire.Ignored = compact(Ignored{From: e.Ignored.From, Subject: e.Ignored.Subject, Reason: e.Ignored.Reason})
+		wire.Unanswered = e.Ignored.Unanswered
 	}
 	if e.Job != nil {
 		wire.Job, wire.Files = e.wireJob(), e.Job.Files

@@ -177,7 +177,7 @@ func (q *Queue) History(ctx context.Context, id string) (changes []Line, sent []
 // Ignored returns the latest ignored mails, newest first. The last 1,000 are kept.
 func (q *Queue) Ignored(ctx context.Context, limit int) (mails []Ignored, err error) {
 	err = q.readLog(ctx, q.key("ignored"), limit, func(e logEntry) {
-		mails = append(mails, Ignored{time.UnixMilli(e.At), e.From, e.Subject, e.Reason})
+		mails = append(mails, Ignored{At: time.UnixMilli(e.At), From: e.From, Subject: e.Subject, Reason: e.Reason})
 	})
 	return mails, err
 }

@@ -3,6 +3,7 @@ package settings
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/request/route"
@@ -38,6 +39,11 @@ type Match struct {
 // a match or a schedule starts by those alone.
 func (p *Process) IsOffered() bool {
 	return len(p.Subjects) > 0 || p.Pattern != "" || p.Match == nil && p.Schedule == ""
+}
+
+// HasOffers is false for a mailbox whose processes all take their mail by match alone.
+func (m *Mailbox) HasOffers() bool {
+	return len(m.Processes) == 0 || slices.ContainsFunc(m.Processes, (*Process).IsOffered)
 }
 
 func (p *Process) prepareTriggers(c checker, s *Settings) {

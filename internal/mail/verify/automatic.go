@@ -19,7 +19,18 @@ func Automatic(header textproto.Header, from string) string {
 	if header.Has("X-Mailrun-Event") {
 		return "mailrun's own mail (X-Mailrun-Event)"
 	}
-	return printable(cmp.Or(report(header), autoReply(header), bounce(header, from), listMail(header), bySubject(header)))
+	return printable(cmp.Or(report(header), autoReply(header), bounce(header, from), noReply(header, from), listMail(header), bySubject(header)))
+}
+
+// IsFeedback reports whether a mail only comes of other mail: it is a bounce, a receipt or mailrun's own notice.
+// Automatic names one sign, and this looks at them all.
+func IsFeedback(header textproto.Header, from string) bool {
+	return header.Has("X-Mailrun-Event") || report(header) != "" || bounce(header, from) != "" || bySubject(header) == bounceBySubject
+}
+
+// IsAutoReply reports whether a mail says that it answers another by itself, as an out-of-office note does.
+func IsAutoReply(header textproto.Header) bool {
+	return keyword(header.Get("Auto-Submitted")) == "auto-replied" || bySubject(header) == autoReplyBySubject
 }
 
 // report recognises the machine-readable reports of RFC 6522.
@@ -66,16 +77,24 @@ func bounce(header textproto.Header, from string) string {
 	if mailbox(returnPath) == "mailerdaemon" {
 		return "a bounce (Return-Path is MAILER-DAEMON)"
 	}
-	if from == "" { // a server may give its name without a domain
-		from = strings.Trim(keyword(header.Get("From")), `<>"`)
-	}
-	switch name := mailbox(from); name {
+	switch from = stated(header, from); mailbox(from) {
 	case "mailerdaemon", "maildaemon", "postmaster":
 		return "a bounce (from " + from + ")"
+	}
+	return ""
+}
+
+func noReply(header textproto.Header, from string) string {
+	switch from = stated(header, from); mailbox(from) {
 	case "noreply", "donotreply":
 		return "automatic mail (from " + from + ")"
 	}
 	return ""
+}
+
+// stated returns from or, since a server may give its name without a domain, whatever the header has.
+func stated(header textproto.Header, from string) string {
+	return cmp.Or(from, strings.Trim(keyword(header.Get("From")), `<>"`))
 }
 
 // mailbox returns an address's local part in lower case, without the marks that vary: no-reply, no_reply.
@@ -102,6 +121,11 @@ func listMail(header textproto.Header) string {
 	return ""
 }
 
+const (
+	autoReplyBySubject = "an auto-reply (the prefix of its subject)"
+	bounceBySubject    = "a bounce (the prefix of its subject)"
+)
+
 // bySubject knows only prefixes that servers write. "Out of office" is not one: a person may be asking for leave.
 func bySubject(header textproto.Header) string {
 	decoder := mime.WordDecoder{CharsetReader: charsetReader}
@@ -112,9 +136,9 @@ func bySubject(header textproto.Header) string {
 	case !found:
 	case slices.Contains([]string{"automatic reply", "auto-reply", "auto reply", "autoreply", "out of office autoreply",
 		"自動応答", "自動返信", "automatische antwort", "réponse automatique", "respuesta automática"}, prefix):
-		return "an auto-reply (the prefix of its subject)"
+		return autoReplyBySubject
 	case slices.Contains([]string{"undeliverable", "mail delivery failed", "returned mail", "配信不能"}, prefix):
-		return "a bounce (the prefix of its subject)"
+		return bounceBySubject
 	}
 	return ""
 }

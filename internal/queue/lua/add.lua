@@ -1,5 +1,5 @@
 -- Takes in a batch of mail: for each, a job with its notice, or an answer alone, or a line on why it was ignored.
--- arg.entries: {once, job, files, notices, taken_notices, twin_notices, ignored}; arg.by: who is adding them.
+-- arg.entries: {once, job, files, notices, taken_notices, twin_notices, ignored, unanswered}; arg.by: who is adding them.
 -- Returns one of added, duplicate, refused or capped for each. An entry's `once` makes a second call harmless.
 local function ignore(line)
   call('LPUSH', ns .. 'ignored', '{"at":' .. now .. ',' .. string.sub(line, 2))
@@ -13,6 +13,11 @@ local function add_answer(e)
   local about = e.notices and e.notices[1].job
   if e.notices and post(e.notices, about and place(load(about))) then return 'added' end
   if e.ignored then ignore(e.ignored) end
+  if e.unanswered then
+    call('LPUSH', ns .. 'unanswered', e.ignored)
+    call('LTRIM', ns .. 'unanswered', 0, 49)
+    call('INCR', ns .. 'unanswered:count')
+  end
   return e.notices and 'capped' or 'added'
 end
 

@@ -11,6 +11,7 @@ import (
 	"errors"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/mail/parse"
@@ -37,6 +38,18 @@ type File struct {
 func Is(name string) bool {
 	return strings.EqualFold(path.Ext(name), ".zip")
 }
+
+// Names lists what a zip says that it holds, without inflating anything. A password does not hide the names.
+func Names(data []byte) []string {
+	archive, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
+	if err != nil && !errors.Is(err, zip.ErrInsecurePath) {
+		return nil
+	}
+	entries := archive.File[:min(len(archive.File), maxEntries)]
+	return fileNames(slices.DeleteFunc(entries, func(entry *zip.File) bool { return !isFile(entry) }))
+}
+
+func isFile(entry *zip.File) bool { return entry.Mode().IsRegular() && !isClutter(entry.Name) }
 
 // All returns the files in order, with each zip replaced by the files in it. Folders are dropped from the names,
 // which are then safe, and distinct, in one folder. The same files always give the same names.
@@ -115,7 +128,7 @@ func (u *unpacker) list(data []byte) ([]*zip.File, error) {
 	}
 	var entries []*zip.File
 	for _, entry := range archive.File {
-		if !entry.Mode().IsRegular() || isClutter(entry.Name) {
+		if !isFile(entry) {
 			continue
 		}
 		u.count++
