@@ -8,12 +8,25 @@ import (
 // Courier takes notices from the outbox and reports what became of them. It serves one goroutine, though
 // another may call Hold.
 type Courier struct {
-	q         *Queue
-	token     string
-	to        string
-	perMinute int
-	calls     int
-	results   []result
+	q       *Queue
+	token   string
+	command bool
+	options CourierOptions
+	calls   int
+	results []result
+	pause   time.Duration // to be stored by the next Take
+	paused  bool
+}
+
+// CourierOptions say which notices a courier takes, and how fast.
+type CourierOptions struct {
+	// Mailbox is the one that sends them. Default: the main one.
+	Mailbox string
+	// PerMinute limits all the mailbox's couriers together, unless it is 0.
+	PerMinute int
+	// Served, if set, names every mailbox that has couriers. This one then also takes the notices of any other,
+	// which would otherwise wait for ever after their mailbox was renamed or removed.
+	Served []string
 }
 
 type result struct {
@@ -24,33 +37,62 @@ type result struct {
 	Alerts  []wireNotice `json:"alerts,omitempty"`
 }
 
-// MailCourier takes the notices that go by mail: perMinute at most, over all couriers, unless that is 0.
+// Courier takes the notices that go by mail from one mailbox.
+func (q *Queue) Courier(options CourierOptions) *Courier {
+	options.Mailbox = storedMailbox(options.Mailbox)
+	return &Courier{q: q, token: newToken(), options: options}
+}
+
+// MailCourier is a Courier for the main mailbox alone.
 func (q *Queue) MailCourier(perMinute int) *Courier {
-	return &Courier{q: q, token: newToken(), to: "mail", perMinute: perMinute}
+	return q.Courier(CourierOptions{PerMinute: perMinute})
 }
 
 // CommandCourier takes the notices addressed to [AlertCommand].
 func (q *Queue) CommandCourier() *Courier {
-	return &Courier{q: q, token: newToken(), to: AlertCommand}
+	return &Courier{q: q, token: newToken(), command: true}
 }
 
 // Take stores the results noted since the last call, then leases up to count notices, which may be 0. No two are of
-// one job and recipient. If the rate alone holds notices back, wait is the time until it allows another.
+// one job and recipient, and the urgent come first. If the rate or a pause holds notices back, wait is the time until
+// another may be taken.
 func (c *Courier) Take(ctx context.Context, count int) (notices []Notice, wait time.Duration, err error) {
 	c.calls++
-	reply, err := c.q.run(ctx, takeScript, args{
-		"token": c.token, "call": c.calls, "to": c.to, "count": count, "lease": c.q.lease.Milliseconds(),
-	}.with("results", c.results, len(c.results) > 0).with("per_minute", c.perMinute, c.perMinute > 0))
+	reply, err := c.q.run(ctx, takeScript, c.arguments(count))
 	if err != nil {
 		return nil, 0, err
 	}
 	c.results = nil
-	for _, item := range list(reply)[1:] {
+	c.pause = 0
+	c.paused = list(reply)[1] == int64(1)
+	for _, item := range list(reply)[2:] {
 		notices = append(notices, decodeNotice(record(item)))
 	}
 	millis, _ := list(reply)[0].(int64)
 	return notices, time.Duration(millis) * time.Millisecond, nil
 }
+
+func (c *Courier) arguments(count int) args {
+	served := map[string]bool{}
+	for _, name := range c.options.Served {
+		served[name] = true
+	}
+	return args{
+		"token": c.token, "call": c.calls, "command": c.command, "count": count,
+		"lease": c.q.lease.Milliseconds(), "remember": bouncesWithin.Milliseconds(),
+	}.
+		with("results", c.results, len(c.results) > 0).
+		with("mailbox", c.options.Mailbox, c.options.Mailbox != "").
+		with("per_minute", c.options.PerMinute, c.options.PerMinute > 0).
+		with("served", served, len(served) > 0).
+		with("pause", c.pause.Milliseconds(), c.pause.Milliseconds() > 0)
+}
+
+// Pause notes that the mailbox's server has asked to be left alone. No courier of that mailbox gets a notice meanwhile.
+func (c *Courier) Pause(pause time.Duration) { c.pause = pause }
+
+// Paused reports whether the last Take met such a pause.
+func (c *Courier) Paused() bool { return c.paused }
 
 // Hold extends the lease on notices from the last Take. It returns ErrConflict if another courier has taken one.
 func (c *Courier) Hold(ctx context.Context, notices []Notice) error {
@@ -58,7 +100,7 @@ func (c *Courier) Hold(ctx context.Context, notices []Notice) error {
 	for i, notice := range notices {
 		ids[i] = notice.ID
 	}
-	held, err := c.q.runNumber(ctx, holdScript, args{"token": c.token, "to": c.to, "lease": c.q.lease.Milliseconds(), "ids": ids})
+	held, err := c.q.runNumber(ctx, holdScript, args{"token": c.token, "lease": c.q.lease.Milliseconds(), "ids": ids})
 	if err == nil && held == 0 {
 		return ErrConflict
 	}

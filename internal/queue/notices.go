@@ -39,6 +39,8 @@ type Notice struct {
 	Place    int
 	Attempts int
 	Error    string
+	// Blocked says that it has bounced because of its files, and is to go without them.
+	Blocked bool
 }
 
 type wireNotice struct {
@@ -70,7 +72,7 @@ func decodeNotice(id string, h map[string]string) Notice {
 	return Notice{
 		ID: id, Event: h["event"], Job: h["job"], To: h["to"], Content: h["content"], Created: moment(h["created_at"]),
 		Place: number(h["place"]), Attempts: number(h["attempts"]), Error: h["error"],
-		Mailbox: h["mailbox"], Urgent: h["urgent"] != "",
+		Mailbox: h["mailbox"], Urgent: h["urgent"] != "", Blocked: h["blocked"] != "",
 	}
 }
 

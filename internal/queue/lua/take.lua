@@ -1,84 +1,124 @@
--- Settles the notices that a mailer took last time, then leases it the next ones that are due.
--- arg: token (the mailer's), call (counts its calls), to (which channel), count, lease, per_minute,
+-- Settles the notices that a mailer took last time, then leases it the next ones that are due, the urgent first.
+-- arg: token (the mailer's), call (counts its calls), command (it serves the alert command) or else mailbox, count,
+--   lease, per_minute, served (the mailboxes that have mailers, if this one is to take the notices of any other),
+--   pause (milliseconds for which the mailbox is to send nothing), remember (how long a sent notice may still bounce),
 --   results {id, verdict (sent, later or dead), after, error, alerts}.
--- Returns {milliseconds until per_minute allows another, {id, hash}...}. A second call returns the same notices.
+-- Returns {milliseconds until another may be taken, 1 if that is for a pause, {id, hash}...}. A second call returns
+-- the same notices.
 local took = ns .. 'took:' .. arg.token
 
-local function settle_notice(r)
-  local key = ns .. 'notice:' .. r.id
-  local f = call('HMGET', key, 'to', 'job', 'event', 'token', 'starts')
-  local to, job = f[1], job_of(f[2])
-  if not to or r.verdict ~= 'sent' and f[4] ~= arg.token then return end
-  if r.verdict ~= 'later' then mark_mailed(job, f[5]) end
-  if r.verdict == 'sent' then
-    leave_lane(r.id, job, to)
-    if f[4] ~= arg.token then call('ZREM', ns .. 'outbox:dead', r.id) end
-    call('DEL', key)
-    if not job then drop_files(r.id) end
-    if job and state_of(job) then
-      call('RPUSH', ns .. 'sent:' .. job, '{"at":' .. stamp .. ',"event":"' .. f[3] .. '","to":' .. cjson.encode(to) .. '}')
-    end
-    return
+local function settle_sent(n)
+  local key = ns .. 'notice:' .. n.id
+  if n.job and state_of(n.job) then
+    call('RPUSH', ns .. 'sent:' .. n.job,
+      '{"at":' .. stamp .. ',"event":"' .. n.event .. '","to":' .. cjson.encode(n.to) .. ',"notice":"' .. n.id .. '"}')
   end
+  if n.bounced then return end -- the bounce was quicker than this report
+  leave_lane(n)
+  if n.token ~= arg.token then call('ZREM', ns .. 'outbox:dead', n.id) end
+  if not n.job then drop_files(n.id) end
+  if arg.command then return call('DEL', key) end
+  call('RENAME', key, ns .. 'delivered:' .. n.id)
+  call('PEXPIRE', ns .. 'delivered:' .. n.id, arg.remember)
+end
+
+local function settle_notice(r)
+  local n = load_notice(r.id)
+  if not n or r.verdict ~= 'sent' and n.token ~= arg.token then return end
+  if r.verdict ~= 'later' then mark_mailed(n.job, n.starts) end
+  if r.verdict == 'sent' then return settle_sent(n) end
+  local key = ns .. 'notice:' .. n.id
   call('HDEL', key, 'token')
   if r.error then
     call('HSET', key, 'error', r.error)
     call('HINCRBY', key, 'attempts', 1)
   end
   if r.verdict == 'dead' then
-    leave_lane(r.id, job, to)
-    call('ZADD', ns .. 'outbox:dead', stamp, r.id)
+    leave_lane(n)
+    call('ZADD', ns .. 'outbox:dead', stamp, n.id)
     post(r.alerts)
   else
-    call('ZADD', ready(to), now + (r.after or 0), r.id)
+    call('ZADD', ready(n), now + (r.after or 0), n.id)
   end
 end
 
 -- mend readies the heads of lanes that a notice deleted by hand was blocking.
-local function mend(id)
-  call('ZREM', ready(arg.to), id)
+local function mend(source, id)
+  call('ZREM', source, id)
   call('ZREM', ns .. 'outbox', id)
   for _, other in ipairs(call('ZRANGE', ns .. 'outbox', 0, -1)) do
-    local f = call('HMGET', ns .. 'notice:' .. other, 'job', 'to')
-    if f[2] and call('LINDEX', lane(other, job_of(f[1]), f[2]), 0) == id then leave_lane(id, job_of(f[1]), f[2]) end
+    local n = load_notice(other)
+    if n and call('LINDEX', lane(n), 0) == id then
+      call('LPOP', lane(n))
+      ready_head(n)
+    end
   end
 end
 
-local function lease_notices()
-  local count, wait, rate = arg.count, 0, ns .. 'outbox:rate'
-  if arg.per_minute then
-    call('ZREMRANGEBYSCORE', rate, '-inf', now - 60000)
-    count = math.min(count, arg.per_minute - call('ZCARD', rate))
-    if count <= 0 and arg.count > 0 and call('ZCOUNT', ready(arg.to), '-inf', now) > 0 then
-      wait = call('ZRANGE', rate, 0, 0, 'WITHSCORES')[2] + 60000 - now
+-- sources lists the sets that this mailer takes from, in order.
+local function sources()
+  if arg.command then return {outbox_key('command')} end
+  local sets = {outbox_key('urgent', arg.mailbox), outbox_key('ready', arg.mailbox)}
+  for _, mailbox in ipairs(arg.served and call('SMEMBERS', outbox_key('mailboxes')) or {}) do
+    if not arg.served[mailbox] then
+      table.insert(sets, 2, outbox_key('urgent', mailbox))
+      table.insert(sets, outbox_key('ready', mailbox))
     end
   end
-  local ids, deadline = {}, string.format('%.0f', now + arg.lease)
+  return sets
+end
+
+local function any_due(sets)
+  for _, source in ipairs(sets) do
+    if call('ZCOUNT', source, '-inf', now) > 0 then return true end
+  end
+  return false
+end
+
+local function lease_from(source, count, ids)
+  local deadline = string.format('%.0f', now + arg.lease)
   while #ids < count do
-    local due = call('ZRANGEBYSCORE', ready(arg.to), '-inf', now, 'LIMIT', 0, count - #ids)
-    if #due == 0 then break end
+    local due = call('ZRANGEBYSCORE', source, '-inf', now, 'LIMIT', 0, count - #ids)
+    if #due == 0 then return end
     for _, id in ipairs(due) do
       if call('HEXISTS', ns .. 'notice:' .. id, 'to') == 0 then
-        mend(id)
+        mend(source, id)
       else
-        call('ZADD', ready(arg.to), deadline, id)
+        call('ZADD', source, deadline, id)
         call('HSET', ns .. 'notice:' .. id, 'token', arg.token)
-        if arg.per_minute then call('ZADD', rate, stamp, arg.token .. ':' .. arg.call .. ':' .. id) end
+        if arg.per_minute then call('ZADD', outbox_key('rate', arg.mailbox), stamp, arg.token .. ':' .. arg.call .. ':' .. id) end
         ids[#ids + 1] = id
       end
     end
   end
-  return ids, wait
 end
 
-local ids, wait = {}, 0
+local function lease_notices()
+  local ids, sets, count = {}, sources(), arg.count
+  local pause = arg.command and 0 or call('PTTL', outbox_key('pause', arg.mailbox))
+  if count == 0 then return ids, 0, 0 end
+  if pause > 0 then return ids, pause, 1 end
+  if arg.per_minute then
+    local rate = outbox_key('rate', arg.mailbox)
+    call('ZREMRANGEBYSCORE', rate, '-inf', now - 60000)
+    count = math.min(count, arg.per_minute - call('ZCARD', rate))
+    if count <= 0 and any_due(sets) then
+      return ids, call('ZRANGE', rate, 0, 0, 'WITHSCORES')[2] + 60000 - now, 0
+    end
+  end
+  for _, source in ipairs(sets) do lease_from(source, count, ids) end
+  return ids, 0, 0
+end
+
+local ids, wait, paused = {}, 0, 0
 local last = call('GET', took)
 local repeated = last and tonumber(string.match(last, '^%d+')) == arg.call
 if repeated then
   for id in string.gmatch(last, ' (%S+)') do ids[#ids + 1] = id end
 else
   for _, r in ipairs(arg.results or {}) do settle_notice(r) end
-  ids, wait = lease_notices()
+  if arg.pause then call('SET', outbox_key('pause', arg.mailbox), '1', 'PX', arg.pause) end
+  ids, wait, paused = lease_notices()
   if #ids > 0 then
     call('SET', took, arg.call .. ' ' .. table.concat(ids, ' '), 'PX', arg.lease)
   elseif last then
@@ -86,7 +126,7 @@ else
   end
 end
 
-local reply = {wait}
+local reply = {wait, paused}
 for _, id in ipairs(ids) do
   local key = ns .. 'notice:' .. id
   if not repeated or call('HGET', key, 'token') == arg.token then reply[#reply + 1] = {id, call('HGETALL', key)} end

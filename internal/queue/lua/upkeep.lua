@@ -39,7 +39,7 @@ end
 
 -- is_needed reports whether an unsent notice may need an ended job's files, or its owner its results.
 local function is_needed(job)
-  if call('EXISTS', lane(nil, job.id, job.from or '')) == 1 then return true end
+  if call('EXISTS', lane({job = job.id, to = job.from or '', mailbox = call('HGET', job.hash, 'mailbox')})) == 1 then return true end
   local owner = job.owner and state_of(job.owner)
   return owner and not ENDED[owner]
 end

@@ -1,18 +1,63 @@
--- Notices of one job and recipient form a lane. Only a lane's head is ready, which keeps them in order.
-local function lane(id, job, to)
-  return ns .. 'lane:' .. (job or id) .. ':' .. to
+-- A notice is passed around as {id, to, job, mailbox, urgent}. Those of the main mailbox have no mailbox.
+
+local function job_of(field) return field ~= '' and field or nil end
+
+-- load_notice returns nothing for a notice that is gone.
+local function load_notice(id)
+  local f = call('HMGET', ns .. 'notice:' .. id, 'to', 'job', 'mailbox', 'urgent', 'event', 'token', 'starts', 'bounced')
+  if not f[1] then return nil end
+  return {
+    id = id, to = f[1], job = job_of(f[2]), mailbox = f[3], urgent = f[4],
+    event = f[5], token = f[6], starts = f[7], bounced = f[8],
+  }
 end
 
-local function ready(to)
-  return ns .. (to == 'alert_command' and 'outbox:command' or 'outbox:ready')
+-- outbox_key names a key of which each mailbox has its own.
+local function outbox_key(name, mailbox)
+  return ns .. 'outbox:' .. name .. (mailbox and ':' .. mailbox or '')
 end
 
-local function line_up(id, job, to)
-  call('ZADD', ns .. 'outbox', stamp, id)
-  local key = lane(id, job, to)
-  local head = call('RPUSH', key, id) == 1 and id or call('LINDEX', key, '0')
-  -- A head that was deleted by hand is found, and mended, by being taken.
-  if call('ZADD', ready(to), 'NX', stamp, head) == 1 then wake('send') end
+-- Notices of one job, recipient and mailbox form a lane. Only a lane's head is ready, which keeps them in order.
+local function lane(n)
+  return ns .. 'lane:' .. (n.job or n.id) .. ':' .. n.to .. (n.mailbox and ':' .. n.mailbox or '')
+end
+
+-- ready names the set in which a lane's head waits, scored by when it is due or its lease ends.
+local function ready(n)
+  if n.to == 'alert_command' then return outbox_key('command') end
+  return outbox_key(n.urgent and 'urgent' or 'ready', n.mailbox)
+end
+
+-- ready_head readies the first notice in n's lane. One that was deleted by hand is found, and mended, by being taken.
+local function ready_head(n)
+  local id = call('LINDEX', lane(n), '0')
+  if not id then return false end
+  return call('ZADD', ready(load_notice(id) or n), 'NX', stamp, id) == 1
+end
+
+-- hurry makes urgent the notices ahead of an urgent one in its lane, since it cannot pass them.
+local function hurry(n)
+  for place = 2, call('LLEN', lane(n)) do
+    local earlier = load_notice(call('LINDEX', lane(n), -place))
+    if not earlier or earlier.urgent then return end
+    call('HSET', ns .. 'notice:' .. earlier.id, 'urgent', '1')
+    local due = call('ZSCORE', ready(earlier), earlier.id)
+    if due then
+      call('ZREM', ready(earlier), earlier.id)
+      call('ZADD', ready(n), due, earlier.id)
+    end
+  end
+end
+
+local function line_up(n)
+  call('ZADD', ns .. 'outbox', stamp, n.id)
+  if n.mailbox then call('SADD', outbox_key('mailboxes'), n.mailbox) end
+  if call('RPUSH', lane(n), n.id) == 1 then
+    call('ZADD', ready(n), stamp, n.id)
+    return wake('send')
+  end
+  if n.urgent then hurry(n) end
+  if ready_head(n) then wake('send') end
 end
 
 -- allowed spends one from each of a notice's hourly caps, or nothing if any is used up.
@@ -43,7 +88,7 @@ local function post(notices, place)
         if n.starts then call('HSET', key, 'starts', n.starts) end
         if n.once then remember(n.once) end
         keep(n.id, n.files)
-        line_up(n.id, n.job, n.to)
+        line_up(n)
       end
     end
   end
@@ -51,13 +96,17 @@ local function post(notices, place)
 end
 
 -- leave_lane takes a notice out of the outbox and readies the next in its lane.
-local function leave_lane(id, job, to)
-  local key = lane(id, job, to)
-  call('ZREM', ns .. 'outbox', id)
-  call('ZREM', ready(to), id)
-  call('LREM', key, '1', id)
-  local head = call('LINDEX', key, '0')
-  if head then call('ZADD', ready(to), 'NX', stamp, head) end
+local function leave_lane(n)
+  call('ZREM', ns .. 'outbox', n.id)
+  call('ZREM', ready(n), n.id)
+  call('LREM', lane(n), '1', n.id)
+  ready_head(n)
 end
 
-local function job_of(field) return field ~= '' and field or nil end
+-- drop_delivered deletes what was kept of a job's sent notices in case they bounced.
+local function drop_delivered(job)
+  for _, line in ipairs(call('LRANGE', ns .. 'sent:' .. job, 0, -1)) do
+    local id = string.match(line, '"notice":"(%w+)"')
+    if id then call('DEL', ns .. 'delivered:' .. id) end
+  end
+end

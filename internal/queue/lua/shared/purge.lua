@@ -1,5 +1,6 @@
 local function erase(id)
   drop_files(id)
+  drop_delivered(id)
   call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id)
   drop_backlogs(id)
 end
