@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/smtp"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -79,7 +80,7 @@ func TestAnUnreachableServerCostsNoAttempt(t *testing.T) {
 	r := newRig(t, testbed.SMTP(t).SMTP, "", "")
 	r.tell(1, aiko, threeEvents...)
 	r.line.Down()
-	if err := r.run(); err == nil || !strings.Contains(err.Error(), r.line.Addr) || smtp.Declined(err) {
+	if err := r.run(); err == nil || !strings.Contains(err.Error(), r.line.Addr) || mail.IsRefusal(err) {
 		t.Fatalf("got %v", err)
 	}
 	for _, n := range r.outbox(false) {
@@ -96,7 +97,7 @@ func TestAWrongPasswordIsTriedOnce(t *testing.T) {
 	for job := range 10 {
 		r.tell(job, aiko, notice.Received)
 	}
-	same(t, "declined", smtp.Declined(r.run()), true)
+	same(t, "declined", mail.IsRefusal(r.run()), true)
 	same(t, "logins", r.said("AUTH "), 1)
 	same(t, "waiting", len(r.outbox(false)), 10)
 }
@@ -211,16 +212,16 @@ func TestPutOffForFiveDays(t *testing.T) {
 	t.Parallel()
 	server := testbed.SMTP(t)
 	server.Refuse("*", "452 4.2.2 mailbox full")
-	conn, err := smtp.Dial(t.Context(), &server.Account)
+	conn, err := smtp.Dial(t.Context(), &server.Account, "")
 	must(t, err)
 	defer conn.Close()
-	later, old := conn.Send(t.Context(), smtp.Mail{From: ops, To: aiko}), time.Now().Add(-giveUpAfter-time.Hour)
+	later, old := conn.Send(t.Context(), mail.Message{From: ops, To: aiko}), time.Now().Add(-giveUpAfter-time.Hour)
 
 	same(t, "young", fateOf(queue.Notice{Created: time.Now(), Attempts: 99}, later), putOff)
 	same(t, "old, but hardly tried", fateOf(queue.Notice{Created: old}, later), putOff)
 	same(t, "old", fateOf(queue.Notice{Created: old, Attempts: 99}, later), dead)
 	same(t, "old, in an outage", fateOf(queue.Notice{Created: old, Attempts: 99}, errors.New("cut")), interrupted)
 	for attempts, want := range map[int]time.Duration{0: time.Minute, 3: 8 * time.Minute, 6: time.Hour, 999: time.Hour} {
-		same(t, "delay", backoff(time.Minute, attempts), want)
+		same(t, "delay", delayAfter(time.Minute, attempts), want)
 	}
 }

@@ -77,7 +77,7 @@ func (p *parcel) load(ctx context.Context, q *queue.Queue, file queue.File) erro
 	return nil
 }
 
-// fits names a file that does not as too large.
+// fits reports whether there is room for a file. If not, it lists the file as too large.
 func (p *parcel) fits(name string, size int64) bool {
 	if size > p.room || len(p.Attached) >= mostAttachments {
 		p.TooLarge = append(p.TooLarge, name)
@@ -121,9 +121,18 @@ func lighten(files render.Files) render.Files {
 	return lighter.Files
 }
 
+// withhold names the files that a mail server has objected to, and leaves them out.
+func withhold(files render.Files) render.Files {
+	for _, file := range files.Attached {
+		files.Blocked = append(files.Blocked, file.Name)
+	}
+	files.Attached = nil
+	return files
+}
+
 // warnOfMissing is for a message, whose files are deleted with it. A job's can still be fetched.
 func warnOfMissing(ctx context.Context, n queue.Notice, files render.Files) {
-	if missing := len(files.TooLarge) + len(files.Lost); missing > 0 && n.Event == notice.Message {
+	if missing := len(files.TooLarge) + len(files.Blocked) + len(files.Lost); missing > 0 && n.Event == notice.Message {
 		about(zerolog.Ctx(ctx).Warn(), n).Int("files", missing).Msg("message sent without some of its files")
 	}
 }

@@ -9,7 +9,8 @@ import (
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/mail"
+	"github.com/mailrun/mailrun/internal/mail/transport"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/service"
 )
@@ -28,9 +29,9 @@ var errCrowded = errors.New("the server takes no further connection")
 type lane struct {
 	pool    *pool
 	courier *queue.Courier
-	conn    *smtp.Conn // nil until there is something to send
+	conn    mail.Sender // nil until there is something to send
 	used    time.Time
-	mail    bytes.Buffer
+	buffer  bytes.Buffer
 }
 
 // run sends until nothing is due, ctx ends or something fails. It leaves no result unrecorded if it can help it.
@@ -57,7 +58,7 @@ func (l *lane) run(ctx context.Context) (time.Duration, error) {
 }
 
 func (l *lane) nextSize(size int, took time.Duration) int {
-	if l.pool.s.SMTP.PerMinute > 0 || took > quickBatch { // a permit is for now, not for after a batch
+	if l.pool.box.Sending.PerMinute > 0 || took > quickBatch { // a permit is for now, not for after a batch
 		return 1
 	}
 	return min(2*size, largestBatch)
@@ -84,8 +85,8 @@ func (l *lane) sendBatch(ctx, lingering context.Context, batch []queue.Notice, t
 			l.pool.askForMore()
 		}
 	}
-	if l.conn != nil && l.conn.Begun() {
-		l.hangUp()
+	if l.conn != nil {
+		l.conn.Rest()
 	}
 	if err == nil {
 		l.pool.worked.Store(true)
@@ -129,7 +130,7 @@ func (l *lane) connect(ctx context.Context) error {
 		return nil
 	}
 	l.hangUp()
-	conn, err := smtp.Dial(ctx, &l.pool.s.SMTP.Account)
+	conn, err := transport.Dial(ctx, l.pool.box)
 	if err != nil && l.pool.connected.Load() > 0 {
 		zerolog.Ctx(ctx).Debug().Err(err).Msg("going on with the connections that are open")
 		return errCrowded

@@ -1,7 +1,6 @@
 package mailer
 
 import (
-	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -9,7 +8,6 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/render"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/service"
-	"github.com/mailrun/mailrun/internal/service/upkeep"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -36,15 +34,15 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	if err := s.Need("smtp", &s.SMTP.Account); err != nil {
+	if err := s.NeedSending(); err != nil {
 		return err
 	}
 	writer, err := render.New(s)
 	if err != nil {
 		return err
 	}
-	m := &mailer{Options: options, s: s, writer: writer}
-	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error { return m.serve(ctx, q) })
+	m := &mailer{Options: options, s: s, writer: writer, pausedUntil: map[*settings.Mailbox]time.Time{}}
+	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error { return newShift(m, q).run(ctx) })
 }
 
 // A mailer lasts for one Run, over any number of outages.
@@ -52,47 +50,23 @@ type mailer struct {
 	Options
 	s      *settings.Settings
 	writer *render.Writer
-	// pausedUntil spares a server that has refused the robot's account.
-	pausedUntil time.Time
 
 	mu   sync.Mutex
 	done int
+	// pausedUntil spares a server that has refused a mailbox's account.
+	pausedUntil map[*settings.Mailbox]time.Time
 }
 
-// serve works on one connection to Redis. Trouble with the upkeep is reported only once the mail has gone.
-func (m *mailer) serve(ctx context.Context, q *queue.Queue) error {
-	keeper := upkeep.New(m.s, q, name, nil)
-	p := newPool(m, q)
-	p.upkeepFailed(keeper.Tend(ctx))
-
-	tending, stop := context.WithCancel(ctx)
-	var tender sync.WaitGroup
-	tender.Go(func() { p.upkeepFailed(tend(ctx, tending, keeper, p)) })
-	err := p.run(ctx)
-	stop()
-	tender.Wait()
-	if ctx.Err() != nil {
-		return err
-	}
-	if err == nil {
-		err = keeper.Worked(ctx)
-	}
-	return cmp.Or(err, keeper.Finish(ctx))
+func (m *mailer) pause(box *settings.Mailbox, length time.Duration) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.pausedUntil[box] = time.Now().Add(length)
 }
 
-// tend runs beside the sending, which a slow alert command must not hold up. A round under way outlasts tending.
-func tend(ctx, tending context.Context, keeper *upkeep.Keeper, p *pool) error {
-	for service.Sleep(tending, time.Second) {
-		if p.worked.Swap(false) {
-			if err := keeper.Worked(ctx); err != nil {
-				return err
-			}
-		}
-		if err := keeper.Tend(ctx); err != nil {
-			return err
-		}
-	}
-	return nil
+func (m *mailer) pauseLeft(box *settings.Mailbox) time.Duration {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return time.Until(m.pausedUntil[box])
 }
 
 func (m *mailer) count(done int) {

@@ -1,13 +1,16 @@
 package mailer
 
 import (
+	"cmp"
 	"context"
 	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service/backoff"
 )
 
 const (
@@ -35,10 +38,10 @@ type outcome struct {
 }
 
 func fateOf(n queue.Notice, err error) fate {
-	switch kind := smtp.KindOf(err); {
-	case kind == smtp.Unavailable:
+	switch kind := mail.KindOf(err); {
+	case kind == mail.Unavailable:
 		return interrupted
-	case kind == smtp.Later && (n.Attempts+1 < fewestTries || time.Since(n.Created) < giveUpAfter):
+	case kind == mail.Later && (n.Attempts+1 < fewestTries || time.Since(n.Created) < giveUpAfter):
 		return putOff
 	}
 	return dead
@@ -46,7 +49,7 @@ func fateOf(n queue.Notice, err error) fate {
 
 // record notes an outcome for the next Take. It reports whether the notice is done with, and what stops the lane.
 func (l *lane) record(held context.Context, n queue.Notice, o outcome) (over bool, stop error) {
-	log, delay := zerolog.Ctx(held), l.pool.s.SMTP.RetryDelay.Duration
+	log, delay := zerolog.Ctx(held), l.pool.box.Sending.RetryDelay.Duration
 	if held.Err() != nil && (o.fate == untried || o.fate == interrupted) {
 		o = outcome{fate: untried} // broken off from this side, so no server is to blame
 	}
@@ -58,29 +61,26 @@ func (l *lane) record(held context.Context, n queue.Notice, o outcome) (over boo
 		l.courier.Later(n, 0, nil)
 		stop = o.err
 	case interrupted:
-		l.courier.Later(n, delay, o.err)
+		l.courier.Pause(mail.PauseOf(o.err))
+		l.courier.Later(n, cmp.Or(mail.PauseOf(o.err), delay), o.err)
 		stop = o.err
 	case putOff:
-		delay = backoff(delay, n.Attempts)
+		delay = delayAfter(delay, n.Attempts)
 		l.courier.Later(n, delay, o.err)
 		about(log.Warn(), n).Err(o.err).Stringer("retry_in", delay).Msg("notice delayed")
 	case dead:
-		l.courier.Dead(n, o.err, alerts(l.pool.s, n, o.err))
+		l.courier.Dead(n, o.err, alert.Undelivered(l.pool.s, n, o.err))
+		if !l.pool.box.IsMain() {
+			l.pool.alerted.Store(true)
+		}
 		about(log.Warn(), n).Err(o.err).Msg("notice is dead")
 	}
 	return o.fate == sent || o.fate == dead, stop
 }
 
-// backoff takes a retry_delay of 0 for a second, or the run would never end.
-func backoff(first time.Duration, attempts int) time.Duration {
-	delay := first
-	if delay == 0 {
-		delay = time.Second
-	}
-	for ; attempts > 0 && delay < longestDelay; attempts-- {
-		delay = min(2*delay, longestDelay)
-	}
-	return delay
+// delayAfter takes a retry_delay of 0 for a second, or the run would never end.
+func delayAfter(first time.Duration, attempts int) time.Duration {
+	return backoff.Doubling{First: cmp.Or(first, time.Second), Longest: longestDelay}.After(attempts + 1)
 }
 
 func about(line *zerolog.Event, n queue.Notice) *zerolog.Event {

@@ -4,56 +4,59 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 	"sync/atomic"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 const (
-	// longestWait is how long a run that does not follow waits for per_minute's next permit.
+	// longestWait is how long a run that does not follow waits for per_minute's next permit, or a pause's end.
 	longestWait = 10 * time.Second
 	// idleConnection is how long a connection is kept without work.
 	idleConnection = 30 * time.Second
 )
 
-// A pool starts lanes while there is work for them. It begins with one, so an idle run asks Redis once.
+// A pool sends one mailbox's notices. It starts lanes while there is work for them.
+// It begins with one, so an idle run asks Redis once.
 type pool struct {
-	*mailer
-	q *queue.Queue
+	*shift
+	box *settings.Mailbox
 
-	// Lanes and the upkeep share these.
+	// Lanes share these.
 	more      chan struct{} // there may be work for another lane
 	ended     chan ending
-	troubled  chan error   // the upkeep's
 	connected atomic.Int32 // lanes with a connection
-	worked    atomic.Bool  // since the last heartbeat
 
 	// The rest is run's own.
 	idle    []*lane // the last is the next to start
 	spare   int     // lanes that may still be made
 	crowded int     // lanes that the server had no room for
 	busy    int
+	// throttled is set while the server's own wish to be left alone holds the notices back.
+	throttled bool
 }
 
-// An ending is a lane that has stopped. wait is the time until per_minute allows another notice.
+// An ending is a lane that has stopped. wait is the time until another notice may be taken.
 type ending struct {
 	lane *lane
 	wait time.Duration
 	err  error
 }
 
-func newPool(m *mailer, q *queue.Queue) *pool {
+func newPool(sh *shift, box *settings.Mailbox) *pool {
 	return &pool{
-		mailer: m, q: q, spare: int(m.s.SMTP.Connections),
-		more: make(chan struct{}, 1), ended: make(chan ending), troubled: make(chan error, 1),
+		shift: sh, box: box, spare: int(box.Sending.Connections),
+		more: make(chan struct{}, 1), ended: make(chan ending),
 	}
 }
 
 // run returns when nothing is due, unless it follows, or on the first error. No lane outlives it.
-func (p *pool) run(ctx context.Context) error {
+func (p *pool) run(ctx context.Context, worked func() error) error {
 	defer p.hangUp(0)
 	ctx, halt := context.WithCancel(ctx)
 	defer halt()
@@ -61,29 +64,35 @@ func (p *pool) run(ctx context.Context) error {
 	if p.Follow {
 		woken = p.q.Wake(ctx, name)
 	}
+	if paused := p.pauseLeft(p.box); paused > 0 && !p.Follow {
+		return fmt.Errorf("its server has refused the account, so it is left alone for another %s", paused.Round(time.Second))
+	} else if paused > 0 && !p.rest(ctx, paused, nil) {
+		return nil
+	}
 	for {
-		if paused := time.Until(p.pausedUntil); paused > 0 && ctx.Err() == nil {
-			if err := p.rest(ctx, paused, nil); err != nil {
-				return err
-			}
-			continue
-		}
 		wait, err := p.pass(ctx, halt, woken)
-		if smtp.Declined(err) {
-			p.pausedUntil = time.Now().Add(p.s.SMTP.RetryDelay.Duration)
+		if mail.IsRefusal(err) {
+			p.pause(p.box, cmp.Or(mail.PauseOf(err), p.box.Sending.RetryDelay.Duration))
 		}
 		if err != nil || ctx.Err() != nil {
 			return err
 		}
+		if p.throttled && wait > longestWait {
+			p.pause(p.box, wait)
+			return fmt.Errorf("the mail server is throttling the robot, so it is left alone for another %s", wait.Round(time.Second))
+		}
 		p.worked.Store(true)
+		if err := worked(); err != nil {
+			return err
+		}
 		p.hangUp(idleConnection)
 		if p.Follow {
 			wait = min(cmp.Or(wait, time.Second), time.Second) // a wake-up can be lost, and a retry sends none
 		} else if wait == 0 || wait > longestWait {
-			return p.upkeepError()
+			return nil
 		}
-		if err := p.rest(ctx, wait, woken); err != nil || ctx.Err() != nil {
-			return err
+		if !p.rest(ctx, wait, woken) {
+			return nil
 		}
 	}
 }
@@ -116,6 +125,7 @@ func (p *pool) pass(ctx context.Context, halt func(), woken <-chan struct{}) (wa
 			}
 			p.park(e.lane)
 			wait = e.wait
+			p.throttled = e.lane.courier.Paused()
 			if err = cmp.Or(err, e.err); err != nil {
 				halt()
 			}
@@ -129,7 +139,8 @@ func (p *pool) start(ctx context.Context) bool {
 	case last >= 0:
 		l, p.idle = p.idle[last], p.idle[:last]
 	case p.spare > 0:
-		l, p.spare = &lane{pool: p, courier: p.q.MailCourier(int(p.s.SMTP.PerMinute))}, p.spare-1
+		l = p.newLane()
+		p.spare--
 	default:
 		return false
 	}
@@ -141,6 +152,17 @@ func (p *pool) start(ctx context.Context) bool {
 	return true
 }
 
+// newLane lets the main mailbox send the notices of any that has gone from the settings.
+func (p *pool) newLane() *lane {
+	options := queue.CourierOptions{Mailbox: p.box.Name, PerMinute: int(p.box.Sending.PerMinute)}
+	if p.box.IsMain() {
+		for _, box := range p.s.Mailboxes {
+			options.Served = append(options.Served, box.Name)
+		}
+	}
+	return &lane{pool: p, courier: p.q.Courier(options)}
+}
+
 // park puts a lane with an open connection ahead of those that would have to dial.
 func (p *pool) park(l *lane) {
 	if l.conn == nil {
@@ -150,16 +172,15 @@ func (p *pool) park(l *lane) {
 	}
 }
 
-// rest is cut short by a wake-up, by the end of ctx, or by an error in the upkeep, which it returns.
-func (p *pool) rest(ctx context.Context, d time.Duration, woken <-chan struct{}) error {
+// rest is cut short by a wake-up. It reports false if the pool is to stop, since ctx has ended or the upkeep has failed.
+func (p *pool) rest(ctx context.Context, d time.Duration, woken <-chan struct{}) bool {
 	select {
-	case err := <-p.troubled:
-		return err
+	case <-p.upkeepFailed:
 	case <-ctx.Done():
 	case <-woken:
 	case <-time.After(d):
 	}
-	return nil
+	return ctx.Err() == nil && !p.upkeepHasFailed()
 }
 
 // hangUp closes the connections that have been without work for so long.
@@ -175,20 +196,5 @@ func (p *pool) askForMore() {
 	select {
 	case p.more <- struct{}{}:
 	default:
-	}
-}
-
-func (p *pool) upkeepFailed(err error) {
-	if err != nil && len(p.troubled) == 0 { // its callers never overlap
-		p.troubled <- err
-	}
-}
-
-func (p *pool) upkeepError() error {
-	select {
-	case err := <-p.troubled:
-		return err
-	default:
-		return nil
 	}
 }

@@ -215,5 +215,5 @@ func (r *rig) lane() *lane {
 	must(r.t, err)
 	writer, err := render.New(s)
 	must(r.t, err)
-	return &lane{pool: newPool(&mailer{s: s, writer: writer}, r.q), courier: r.q.MailCourier(0)}
+	return newPool(newShift(&mailer{s: s, writer: writer}, r.q), s.Mailboxes[0]).newLane()
 }

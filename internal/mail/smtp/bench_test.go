@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
@@ -13,6 +14,6 @@ func BenchmarkSend(b *testing.B) {
 	message := []byte(notice + strings.Repeat("a line of an ordinary notice, about as long as most of them are\r\n", 60))
 	b.ReportAllocs()
 	for b.Loop() {
-		must(b, c.Send(b.Context(), Mail{From: robot, To: aiko, Message: message}))
+		must(b, c.Send(b.Context(), mail.Message{From: robot, To: aiko, MIME: message}))
 	}
 }

@@ -1,25 +1,29 @@
 // Package smtp hands finished mails to an SMTP server, over a connection that it reuses.
 //
-// Send returns nil only when the server has taken the mail. Any error has a Kind, which says
-// whose trouble it is. If the connection breaks between a mail's last byte and the server's
+// Send returns nil only when the server has taken the mail. mail.KindOf says
+// whose trouble an error is. If the connection breaks between a mail's last byte and the server's
 // answer, the error is Unavailable though the mail may have gone (RFC 5321 6.1).
 package smtp
 
 import (
 	"bufio"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"net"
+	"net/netip"
 	"net/textproto"
+	"os"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
-	mail "github.com/wneessen/go-mail"
+	gomail "github.com/wneessen/go-mail"
 	"github.com/wneessen/go-mail/smtp"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
@@ -31,9 +35,10 @@ type patience struct {
 	verdict time.Duration
 }
 
-// A Conn is a signed-in connection. It serves one goroutine at a time.
+// A Conn is a signed-in connection, and a [mail.Sender]. It serves one goroutine at a time.
 type Conn struct {
 	account  *auth.Account
+	helo     string
 	patience patience
 	usable   bool
 	session
@@ -48,17 +53,17 @@ type session struct {
 	pipelining, eightBit, utf8, sized bool
 	maxSize                           int // zero if the server states none
 
-	unfinished bool // a refused mail's transaction is still open
-	begun      Mail // the addresses of a mail whose commands have left, and whose answers are unread
+	unfinished bool         // a refused mail's transaction is still open
+	begun      mail.Message // the addresses of a mail whose commands have left, and whose answers are unread
 }
 
-// Dial connects and, if the account has a username, signs in.
-func Dial(ctx context.Context, account *auth.Account) (*Conn, error) {
-	return dial(ctx, account, patience{reply: 45 * time.Second, verdict: 10 * time.Minute})
+// Dial connects and, if the account has a username, signs in. helo is the name to greet the server by, and may be empty.
+func Dial(ctx context.Context, account *auth.Account, helo string) (*Conn, error) {
+	return dial(ctx, account, helo, patience{reply: 45 * time.Second, verdict: 10 * time.Minute})
 }
 
-func dial(ctx context.Context, account *auth.Account, p patience) (*Conn, error) {
-	c := &Conn{account: account, patience: p}
+func dial(ctx context.Context, account *auth.Account, helo string, p patience) (*Conn, error) {
+	c := &Conn{account: account, helo: helo, patience: p}
 	if err := c.connect(ctx); err != nil {
 		return nil, c.named(err)
 	}
@@ -72,7 +77,7 @@ func (c *Conn) Usable() bool { return c.usable }
 // Close says goodbye, and waits only a moment for the answer.
 func (c *Conn) Close() error {
 	c.usable = false
-	if c.Begun() { // QUIT would be taken for the mail's text
+	if c.announced() { // QUIT would be taken for the mail's text
 		c.line.Close()
 	}
 	_ = c.line.Do(context.Background(), 250*time.Millisecond, func() error {
@@ -97,7 +102,7 @@ func (c *Conn) connect(ctx context.Context) error {
 		return err
 	}
 	err = line.Do(ctx, c.patience.reply, func() error {
-		client, err := greet(ctx, c.account, line)
+		client, err := greet(ctx, c.account, cmp.Or(c.helo, ownName(line.Conn.LocalAddr())), line)
 		if err != nil {
 			return fmt.Errorf("connecting: %w", err)
 		}
@@ -113,14 +118,28 @@ func (c *Conn) connect(ctx context.Context) error {
 	return err
 }
 
-// greet has go-mail do EHLO and STARTTLS on a line that is already dialled.
-func greet(ctx context.Context, account *auth.Account, line *auth.Line) (*smtp.Client, error) {
-	policy := mail.NoTLS // implicit TLS is the line's own work
-	if account.TLS == auth.StartTLS {
-		policy = mail.TLSMandatory
+// ownName is this machine's full name or, if it has none, its address in brackets (RFC 5321 4.1.4). Servers may
+// refuse a bare host name.
+func ownName(local net.Addr) string {
+	if name, _ := os.Hostname(); strings.Contains(name, ".") && isASCII(name) {
+		return name
 	}
-	client, err := mail.NewClient(account.Host, mail.WithTLSPolicy(policy), mail.WithTLSConfig(line.TLS),
-		mail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return line.Conn, nil }))
+	own, _ := netip.ParseAddrPort(local.String()) // every line is TCP
+	address := own.Addr().Unmap().WithZone("")
+	if address.Is6() {
+		return "[IPv6:" + address.String() + "]"
+	}
+	return "[" + address.String() + "]"
+}
+
+// greet has go-mail do EHLO and STARTTLS on a line that is already dialled.
+func greet(ctx context.Context, account *auth.Account, helo string, line *auth.Line) (*smtp.Client, error) {
+	policy := gomail.NoTLS // implicit TLS is the line's own work
+	if account.TLS == auth.StartTLS {
+		policy = gomail.TLSMandatory
+	}
+	client, err := gomail.NewClient(account.Host, gomail.WithHELO(helo), gomail.WithTLSPolicy(policy), gomail.WithTLSConfig(line.TLS),
+		gomail.WithDialContextFunc(func(context.Context, string, string) (net.Conn, error) { return line.Conn, nil }))
 	if err != nil {
 		return nil, err
 	}
@@ -150,7 +169,7 @@ func signIn(client *smtp.Client, host string, c auth.Credentials) error {
 	}
 	err = client.Auth(auth)
 	if errors.As(err, new(*textproto.Error)) {
-		return &failure{Unavailable, c.Refused(err).Error()}
+		return &mail.Refusal{Kind: mail.Unavailable, Text: c.Refused(err).Error()}
 	}
 	if err != nil {
 		return fmt.Errorf("signing in: %w", err)

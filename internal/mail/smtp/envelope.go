@@ -3,12 +3,14 @@ package smtp
 import (
 	"errors"
 	"fmt"
-	"net/mail"
+	netmail "net/mail"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"golang.org/x/net/idna"
+
+	"github.com/mailrun/mailrun/internal/mail"
 )
 
 // An envelope holds addresses as they go between the angle brackets.
@@ -23,10 +25,10 @@ func (s *session) envelope(from, to string, size int) (e envelope, err error) {
 		return e, fmt.Errorf("cannot send from %q: %w", from, err)
 	}
 	if e.to, err = s.path(to); err != nil {
-		return e, &failure{Refused, fmt.Sprintf("cannot send to %q: %v", to, err)}
+		return e, &mail.Refusal{Kind: mail.Refused, Text: fmt.Sprintf("cannot send to %q: %v", to, err)}
 	}
 	if s.maxSize > 0 && size > s.maxSize {
-		return e, &failure{TooLarge, fmt.Sprintf("the mail has %d bytes, and it takes at most %d", size, s.maxSize)}
+		return e, &mail.Refusal{Kind: mail.TooLarge, Text: fmt.Sprintf("the mail has %d bytes, and it takes at most %d", size, s.maxSize)}
 	}
 	e.size, e.utf8 = size, !isASCII(e.from) || !isASCII(e.to)
 	return e, nil
@@ -57,9 +59,9 @@ func (s *session) path(address string) (string, error) {
 		return address, nil
 	}
 	// Parsing first keeps a local part that came in quotes from getting a second pair.
-	parsed, err := mail.ParseAddress("<" + address + ">")
+	parsed, err := netmail.ParseAddress("<" + address + ">")
 	if err != nil || local[0] != '"' {
-		parsed = &mail.Address{Address: address}
+		parsed = &netmail.Address{Address: address}
 	}
 	bracketed := parsed.String()
 	return bracketed[1 : len(bracketed)-1], nil

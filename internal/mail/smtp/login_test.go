@@ -6,12 +6,13 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
 func tryDial(t *testing.T, account auth.Account) error {
-	c, err := Dial(t.Context(), &account)
+	c, err := Dial(t.Context(), &account, "")
 	if err == nil {
 		_ = c.Close()
 	}
@@ -27,15 +28,15 @@ func TestPasswordsOverTLS(t *testing.T) {
 		must(t, send(t, connect(t, account), aiko))
 		untrusted, wrong, anonymous := *account, *account, *account
 		untrusted.CAFile = ""
-		wantError(t, tryDial(t, untrusted), Unavailable, "certificate")
+		wantError(t, tryDial(t, untrusted), mail.Unavailable, "certificate")
 		wrong.PasswordFile, wrong.PasswordEnv = "", "WRONG_PASSWORD"
-		wantError(t, tryDial(t, wrong), Unavailable, "login as robot@example.com refused", "535")
+		wantError(t, tryDial(t, wrong), mail.Unavailable, "login as robot@example.com refused", "535")
 		wrong.PasswordEnv = "UNSET_PASSWORD"
 		if err := tryDial(t, wrong); !errors.Is(err, auth.ErrSettings) {
 			t.Errorf("a missing password gave %v", err)
 		}
 		anonymous.Username, anonymous.PasswordFile = "", ""
-		wantError(t, send(t, connect(t, &anonymous), aiko), Unavailable)
+		wantError(t, send(t, connect(t, &anonymous), aiko), mail.Unavailable)
 		if len(server.Sent()) != 1 || strings.Contains(strings.Join(proxy.Requests(), ""), "AUTH ") {
 			t.Errorf("%s: %d mails, or a login in clear text", mode, len(server.Sent()))
 		}
@@ -55,10 +56,10 @@ func TestLoginIsByWhatTheServerOffers(t *testing.T) {
 	}))
 	plain := encode("\x00robot\x00s3cret")
 	must(t, try(auth.NoTLS, "AUTH LOGIN PLAIN", map[string]string{"AUTH PLAIN " + plain: "235 ok"}))
-	wantError(t, try(auth.NoTLS, "AUTH PLAIN", map[string]string{"AUTH": "535 not " + plain + " s3cret"}), Unavailable, "not [secret] [secret]")
-	wantError(t, try(auth.NoTLS, "AUTH XOAUTH2", nil), Unavailable, "use an oauth table")
-	wantError(t, try(auth.NoTLS, "HELP", nil), Unavailable, "offers no login")
-	wantError(t, try(auth.StartTLS, "AUTH PLAIN", map[string]string{"AUTH": "235 ok"}), Unavailable, "STARTTLS")
+	wantError(t, try(auth.NoTLS, "AUTH PLAIN", map[string]string{"AUTH": "535 not " + plain + " s3cret"}), mail.Unavailable, "not [secret] [secret]")
+	wantError(t, try(auth.NoTLS, "AUTH XOAUTH2", nil), mail.Unavailable, "use an oauth table")
+	wantError(t, try(auth.NoTLS, "HELP", nil), mail.Unavailable, "offers no login")
+	wantError(t, try(auth.StartTLS, "AUTH PLAIN", map[string]string{"AUTH": "235 ok"}), mail.Unavailable, "STARTTLS")
 }
 
 func TestXOAUTH2(t *testing.T) {
@@ -73,10 +74,10 @@ func TestXOAUTH2(t *testing.T) {
 			account := tokens.Use(*proxy.Reroute(server.Account), flow)
 			must(t, send(t, connect(t, account), aiko))
 			tokens.Revoke()
-			wantError(t, tryDial(t, *account), Unavailable, "refused")
+			wantError(t, tryDial(t, *account), mail.Unavailable, "refused")
 			must(t, send(t, connect(t, account), aiko))
 			account.TLS = auth.NoTLS
-			wantError(t, tryDial(t, *account), Unavailable, "clear text")
+			wantError(t, tryDial(t, *account), mail.Unavailable, "clear text")
 			if tokens.Issued() != 2 || strings.Contains(strings.Join(proxy.Requests(), ""), "XOAUTH2") {
 				t.Errorf("%d tokens were issued, or one went in clear text", tokens.Issued())
 			}

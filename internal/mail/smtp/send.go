@@ -10,6 +10,7 @@ import (
 	"net/textproto"
 	"strconv"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
@@ -21,28 +22,20 @@ const (
 	stepMail      = "the mail"
 )
 
-// A Mail is a rendered message for one recipient. Its addresses are bare.
-type Mail struct {
-	From, To string
-	Message  []byte
-	// Next, if set, is who the following mail is for. With PIPELINING, its commands go with this one's text, which
-	// halves the round trips (RFC 2920 3.1). SMTP cannot take them back, so a change of mind costs the connection.
-	Next string
-}
-
-// Send submits a mail.
-func (c *Conn) Send(ctx context.Context, m Mail) error {
+// Send submits a mail. With PIPELINING, the commands for m.Next go with this mail's text, which halves the round
+// trips (RFC 2920 3.1). SMTP cannot take them back, so a change of mind costs the connection.
+func (c *Conn) Send(ctx context.Context, m mail.Message) error {
 	if !c.usable {
 		return c.named(net.ErrClosed)
 	}
-	if c.Begun() && (c.begun.From != m.From || c.begun.To != m.To) {
+	if c.announced() && (c.begun.From != m.From || c.begun.To != m.To) {
 		c.line.Close()
 	}
 	wasDown := c.line.Err() != nil
 	uploaded, err := c.attempt(ctx, m)
 	// Servers hang up on a connection that has been idle, has carried enough mails or has outlived
 	// its token. That is no outage, and while none of the mail has left, a second try is safe.
-	if err != nil && !uploaded && (wasDown || c.hungUp()) && ctx.Err() == nil && KindOf(err) == Unavailable {
+	if err != nil && !uploaded && (wasDown || c.hungUp()) && ctx.Err() == nil && mail.KindOf(err) == mail.Unavailable {
 		if err = c.connect(ctx); err == nil {
 			_, err = c.attempt(ctx, m)
 		}
@@ -50,21 +43,30 @@ func (c *Conn) Send(ctx context.Context, m Mail) error {
 	if err == nil {
 		return nil
 	}
-	c.usable = c.line.Err() == nil || KindOf(err) != Unavailable
+	if refused, ok := errors.AsType[*refusal](err); ok && refused.inDoubt() {
+		c.settleDoubt(ctx, m.From, refused)
+	}
+	c.usable = c.line.Err() == nil || mail.KindOf(err) != mail.Unavailable
 	return c.named(err)
 }
 
-// Begun reports whether the server waits for the mail that the last one announced. Do not leave it waiting: send
-// that, or Close.
-func (s *session) Begun() bool { return s.begun.To != "" }
+// Rest hangs up if the server is waiting for a mail that was announced. The next Send then connects again.
+func (c *Conn) Rest() {
+	if c.announced() {
+		c.line.Close()
+	}
+}
+
+// announced reports whether the server waits for the mail that the last one announced.
+func (s *session) announced() bool { return s.begun.To != "" }
 
 // hungUp is false for a server that fell silent, which has had all the time it gets.
 func (s *session) hungUp() bool {
 	return s.line.Err() != nil && !errors.Is(s.line.Err(), auth.ErrSilent)
 }
 
-func (c *Conn) attempt(ctx context.Context, m Mail) (uploaded bool, err error) {
-	e, err := c.envelope(m.From, m.To, len(m.Message))
+func (c *Conn) attempt(ctx context.Context, m mail.Message) (uploaded bool, err error) {
+	e, err := c.envelope(m.From, m.To, len(m.MIME))
 	if err != nil {
 		return false, err
 	}
@@ -73,7 +75,7 @@ func (c *Conn) attempt(ctx context.Context, m Mail) (uploaded bool, err error) {
 			return err
 		}
 		uploaded = true
-		c.writeMessage(m.Message)
+		c.writeMessage(m.MIME)
 		c.announce(m.From, m.Next)
 		if err := c.flush(); err != nil {
 			return err
@@ -91,7 +93,7 @@ func (s *session) announce(from, to string) {
 	}
 	if e, err := s.envelope(from, to, 0); err == nil {
 		s.writeCommands(e)
-		s.begun = Mail{From: from, To: to}
+		s.begun = mail.Message{From: from, To: to}
 	}
 }
 
@@ -100,6 +102,17 @@ func (s *session) begin(e envelope) error {
 	if s.pipelining {
 		return s.beginAtOnce(e)
 	}
+	if err := s.offer(e); err != nil {
+		return err
+	}
+	s.write("DATA\r\n")
+	err := s.answer(354, stepMail)
+	s.unfinished = err != nil
+	return err
+}
+
+// offer names the sender and the recipient, one at a time.
+func (s *session) offer(e envelope) error {
 	if s.unfinished {
 		s.write("RSET\r\n")
 		if err := s.answer(250, stepReset); err != nil {
@@ -112,13 +125,7 @@ func (s *session) begin(e envelope) error {
 		return err
 	}
 	s.write("RCPT TO:<", e.to, ">\r\n")
-	if err := s.answer(25, stepRecipient); err != nil {
-		return err
-	}
-	s.write("DATA\r\n")
-	err := s.answer(354, stepMail)
-	s.unfinished = err != nil
-	return err
+	return s.answer(25, stepRecipient)
 }
 
 // beginAtOnce sends the commands together and reads every answer (RFC 2920 3.1). The first
@@ -127,10 +134,10 @@ func (s *session) beginAtOnce(e envelope) error {
 	if s.unfinished {
 		s.write("RSET\r\n")
 	}
-	if !s.Begun() {
+	if !s.announced() {
 		s.writeCommands(e)
 	}
-	s.begun = Mail{}
+	s.begun = mail.Message{}
 	if s.unfinished {
 		if err := s.answer(250, stepReset); err != nil {
 			return err
@@ -213,5 +220,5 @@ func (s *session) answer(want int, step string) error {
 	if endsSession(reply.Code) {
 		s.line.Close()
 	}
-	return refusal(step, reply)
+	return newRefusal(step, reply)
 }

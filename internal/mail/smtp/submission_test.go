@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
@@ -31,25 +32,25 @@ func must(t testing.TB, err error) {
 
 func connect(t testing.TB, account *auth.Account) *Conn {
 	t.Helper()
-	c, err := Dial(t.Context(), account)
+	c, err := Dial(t.Context(), account, "")
 	must(t, err)
 	t.Cleanup(func() { _ = c.Close() })
 	return c
 }
 
 func send(t testing.TB, c *Conn, to string) error {
-	return c.Send(t.Context(), Mail{From: robot, To: to, Message: []byte(notice)})
+	return c.Send(t.Context(), mail.Message{From: robot, To: to, MIME: []byte(notice)})
 }
 
-func wantError(t *testing.T, err error, kind Kind, parts ...string) {
+func wantError(t *testing.T, err error, kind mail.Kind, parts ...string) {
 	t.Helper()
 	for _, part := range append(parts, "SMTP server ") {
 		if err == nil || !strings.Contains(err.Error(), part) {
 			t.Fatalf("the error is %v, want one with %q", err, part)
 		}
 	}
-	if KindOf(err) != kind || strings.Contains(err.Error(), "s3cret") {
-		t.Errorf("%v: kind %d, want %d and no secret", err, KindOf(err), kind)
+	if mail.KindOf(err) != kind || strings.Contains(err.Error(), "s3cret") {
+		t.Errorf("%v: kind %d, want %d and no secret", err, mail.KindOf(err), kind)
 	}
 }
 
@@ -101,7 +102,7 @@ func TestAMailTakesTwoWritesWithPipeliningAndFourWithout(t *testing.T) {
 }
 
 func announcing(t testing.TB, c *Conn, to, next string) error {
-	return c.Send(t.Context(), Mail{From: robot, To: to, Message: []byte(notice), Next: next})
+	return c.Send(t.Context(), mail.Message{From: robot, To: to, MIME: []byte(notice), Next: next})
 }
 
 func TestAnAnnouncedMailTakesOneWrite(t *testing.T) {
@@ -125,7 +126,7 @@ func TestAnAnnouncementGivesNobodyAnothersMail(t *testing.T) {
 	c := connect(t, &server.Account)
 	must(t, announcing(t, c, aiko, boss))
 	must(t, announcing(t, c, aiko, gone)) // not the one announced
-	wantError(t, announcing(t, c, gone, boss), Refused, "5.1.1")
+	wantError(t, announcing(t, c, gone, boss), mail.Refused, "5.1.1")
 	must(t, announcing(t, c, boss, "no address"))
 	must(t, announcing(t, c, aiko, boss))
 	must(t, c.Close()) // nor does that one come
@@ -142,8 +143,8 @@ func TestARefusedMailDoesNotSpoilTheOneItAnnounced(t *testing.T) {
 	t.Parallel()
 	account, _ := scripted(t, "PIPELINING", map[string]string{".": "554 5.7.1 spam", "RCPT TO:<boss@example.com>": "450 4.2.0 busy"})
 	c := connect(t, account)
-	wantError(t, announcing(t, c, aiko, "boss@example.com"), Refused, "the mail: 554")
-	wantError(t, send(t, c, "boss@example.com"), Later, "the recipient: 450")
+	wantError(t, announcing(t, c, aiko, "boss@example.com"), mail.Refused, "the mail: 554")
+	wantError(t, send(t, c, "boss@example.com"), mail.Later, "the recipient: 450")
 }
 
 func TestTextArrivesAsItWas(t *testing.T) {
@@ -156,7 +157,7 @@ func TestTextArrivesAsItWas(t *testing.T) {
 		{"a\n.\nQUIT\r\nno line end", "a\r\n.\r\nQUIT\r\nno line end\r\n"},
 		{large, large},
 	} {
-		must(t, c.Send(t.Context(), Mail{From: robot, To: aiko, Message: []byte(text[0])}))
+		must(t, c.Send(t.Context(), mail.Message{From: robot, To: aiko, MIME: []byte(text[0])}))
 		if got := server.Sent()[i]; string(got.Raw) != text[1] || got.From != robot || !slices.Equal(got.To, []string{aiko}) {
 			t.Errorf("%.40q came from %s to %s as %.40q", text[0], got.From, got.To, got.Raw)
 		}
@@ -186,13 +187,13 @@ func TestAddressesAreSpeltForTheWire(t *testing.T) {
 		err := send(t, c, address)
 		commands := strings.Join(proxy.Requests(), "")
 		if want == "" {
-			wantError(t, err, Refused, "cannot send to")
+			wantError(t, err, mail.Refused, "cannot send to")
 		}
 		if (want == "") != (commands == "") || want != "" && !strings.Contains(commands, "TO:<"+want+">\r\n") {
 			t.Errorf("%q: %v, after %q", address, err, commands)
 		}
 	}
-	wantError(t, c.Send(t.Context(), Mail{From: "a\r\n@example.com", To: aiko}), Unavailable, "cannot send from")
+	wantError(t, c.Send(t.Context(), mail.Message{From: "a\r\n@example.com", To: aiko}), mail.Unavailable, "cannot send from")
 
 	server := testbed.SMTP(t)
 	must(t, send(t, connect(t, &server.Account), "山田@example.com"))
@@ -202,7 +203,7 @@ func TestSizeIsHonouredBeforeUploading(t *testing.T) {
 	t.Parallel()
 	account, proxy := scripted(t, fmt.Sprint("SIZE ", len(notice)), nil)
 	c := connect(t, account)
-	wantError(t, c.Send(t.Context(), Mail{From: robot, To: aiko, Message: []byte(notice + "x")}), TooLarge)
+	wantError(t, c.Send(t.Context(), mail.Message{From: robot, To: aiko, MIME: []byte(notice + "x")}), mail.TooLarge)
 	must(t, send(t, c, aiko))
 	if commands := strings.Join(proxy.Requests(), ""); strings.Count(commands, "MAIL") != 1 || !strings.Contains(commands, fmt.Sprint("SIZE=", len(notice))) {
 		t.Errorf("sent %q", commands)
@@ -213,33 +214,44 @@ func TestKinds(t *testing.T) {
 	t.Parallel()
 	for _, c := range []struct {
 		at, reply string
-		want      Kind
+		want      mail.Kind
 	}{
-		{"RCPT", "451 4.3.0 later", Later},
-		{"RCPT", "450 4.2.1 the user is receiving mail too quickly", Later},
-		{"RCPT", "554 5.2.2 Quota exceeded (mailbox for user is full)", Later},
-		{".", "451 4.7.1 greylisted", Later},
-		{"RCPT", "550 5.1.1 no such user", Refused},
-		{"RCPT", "550", Refused},
-		{"RCPT", "552 5.2.2 mailbox full", Refused},
-		{"RCPT", "554 5.7.1 Relay access denied", Refused},
-		{"DATA", "554 no", Refused},
-		{".", "552-5.7.0 This message was blocked\r\n552 5.7.0 for its attachment", Refused},
-		{".", "554 5.2.0 STOREDRV.Submission.Exception:InvalidRecipientsException", Refused},
-		{"MAIL", "552 too big", TooLarge},
-		{".", "552 5.3.4 too big", TooLarge},
-		{".", "550 5.2.3 too big", TooLarge},
-		{"MAIL", "550 5.7.1 not you", Unavailable},
-		{"MAIL", "451 4.3.0 later", Unavailable},
-		{"MAIL", "530 5.7.0 sign in", Unavailable},
-		{"RCPT", "421 4.4.2 bye", Unavailable},
-		{"RCPT", "553 5.7.1 <robot@example.com>: Sender address rejected: not owned by user", Unavailable},
-		{"RCPT", "550 5.4.5 over the daily limit", Unavailable},
-		{"RCPT", "554 5.2.0 STOREDRV.Submission.Exception:OutboundSpamException", Unavailable},
-		{".", "432 4.3.2 too many connections", Unavailable},
-		{".", "554 5.2.0 over the daily limit", Unavailable},
-		{".", "554 5.2.2 mailbox full", Unavailable},
-		{".", "550 5.7.60 may not send as this sender", Unavailable},
+		{"RCPT", "451 4.3.0 later", mail.Later},
+		{"RCPT", "450 4.2.1 the user is receiving mail too quickly", mail.Later},
+		{"RCPT", "554 5.2.2 Quota exceeded (mailbox for user is full)", mail.Later},
+		{".", "451 4.7.1 greylisted", mail.Later},
+		{"RCPT", "550 5.1.1 no such user", mail.Refused},
+		{"RCPT", "550", mail.Refused},
+		{"RCPT", "552 5.2.2 mailbox full", mail.Refused},
+		{"RCPT", "554 5.7.1 Relay access denied", mail.Refused},
+		{"DATA", "554 no", mail.Content},
+		{".", "552-5.7.0 This message was blocked\r\n552 5.7.0 for its attachment", mail.Content},
+		{".", "554 5.7.1 Message content rejected", mail.Content},
+		{".", "550 5.1.1 no such user", mail.Refused},
+		{".", "550 5.2.251 Sender throttled due to continuous mailbox full errors", mail.Unavailable},
+		{"RCPT", "550 5.2.254 throttled", mail.Unavailable},
+		{"RCPT", "550 5.7.1 Daily SMTP relay limit exceeded for user", mail.Unavailable},
+		{".", "430 4.2.0 STOREDRV; mailbox logon failure", mail.Unavailable},
+		{"RCPT", "504 5.5.2 <pc>: Helo command rejected: need fully-qualified hostname", mail.Unavailable},
+		{"RCPT", "550 5.7.1 some wording that every recipient gets", mail.Unavailable},
+		{"RCPT TO:<aiko@example.com>", "550 5.7.1 some wording that only she gets", mail.Refused},
+		{"RCPT TO:<aiko@example.com>", "554 5.7.1 <robot@example.com>: Sender address rejected: Access denied", mail.Later},
+		{"RCPT TO:<aiko@example.com>", "550 5.7.233 the tenant exceeded its limit for external recipients", mail.Later},
+		{".", "554 5.2.0 STOREDRV.Submission.Exception:InvalidRecipientsException", mail.Refused},
+		{"MAIL", "552 too big", mail.TooLarge},
+		{".", "552 5.3.4 too big", mail.TooLarge},
+		{".", "550 5.2.3 too big", mail.TooLarge},
+		{"MAIL", "550 5.7.1 not you", mail.Unavailable},
+		{"MAIL", "451 4.3.0 later", mail.Unavailable},
+		{"MAIL", "530 5.7.0 sign in", mail.Unavailable},
+		{"RCPT", "421 4.4.2 bye", mail.Unavailable},
+		{"RCPT", "553 5.7.1 <robot@example.com>: Sender address rejected: not owned by user", mail.Unavailable},
+		{"RCPT", "550 5.4.5 over the daily limit", mail.Unavailable},
+		{"RCPT", "554 5.2.0 STOREDRV.Submission.Exception:OutboundSpamException", mail.Unavailable},
+		{".", "432 4.3.2 too many connections", mail.Unavailable},
+		{".", "554 5.2.0 over the daily limit", mail.Unavailable},
+		{".", "554 5.2.2 mailbox full", mail.Unavailable},
+		{".", "550 5.7.60 may not send as this sender", mail.Unavailable},
 	} {
 		for _, extension := range []string{"PIPELINING", "HELP"} {
 			account, _ := scripted(t, extension, map[string]string{c.at: c.reply + " "})
@@ -257,7 +269,7 @@ func TestTheConnectionOutlivesARefusal(t *testing.T) {
 		c.pipelining = pipelining
 		line := c.line
 		for range 20 {
-			wantError(t, send(t, c, "gone@example.com"), Refused, "no such user")
+			wantError(t, send(t, c, "gone@example.com"), mail.Refused, "no such user")
 		}
 		must(t, send(t, c, aiko))
 		if sent := server.Sent(); len(sent) != 1 || !slices.Equal(sent[0].To, []string{aiko}) || c.line != line {
@@ -270,7 +282,7 @@ func TestNoEmptyMailFollowsARefusedRecipient(t *testing.T) {
 	t.Parallel()
 	account, proxy := scripted(t, "PIPELINING", map[string]string{"RCPT TO:<gone@example.com>": "550 no"})
 	c := connect(t, account)
-	wantError(t, send(t, c, "gone@example.com"), Refused)
+	wantError(t, send(t, c, "gone@example.com"), mail.Refused)
 	must(t, send(t, c, aiko))
 	if commands := strings.Join(proxy.Requests(), ""); strings.Count(commands, "\n.\r\n") != 1 {
 		t.Errorf("sent %q", commands)
@@ -301,7 +313,7 @@ func TestCutsNeverSendTwiceOrInPart(t *testing.T) {
 		struck := proxy.Arm(c.fault)
 		err := send(t, conn, aiko)
 		<-struck
-		if (err != nil) != c.failed || conn.Usable() == c.failed || KindOf(err) != Unavailable || len(server.Sent()) != c.mails {
+		if (err != nil) != c.failed || conn.Usable() == c.failed || mail.KindOf(err) != mail.Unavailable || len(server.Sent()) != c.mails {
 			t.Errorf("%+v: %v; usable: %v; %d mails", c.fault, err, conn.Usable(), len(server.Sent()))
 		}
 	}
@@ -314,14 +326,14 @@ func TestAServerThatIsDownIsUnavailable(t *testing.T) {
 	account := proxy.Reroute(server.Account)
 	c := connect(t, account)
 	proxy.Down()
-	wantError(t, send(t, c, aiko), Unavailable, proxy.Addr)
+	wantError(t, send(t, c, aiko), mail.Unavailable, proxy.Addr)
 	if c.Usable() {
 		t.Error("it is still usable")
 	}
 	proxy.Heal()
 	proxy.Stall()
-	_, err := dial(t.Context(), account, patience{reply: 50 * time.Millisecond})
-	wantError(t, err, Unavailable, "no answer")
+	_, err := dial(t.Context(), account, "", patience{reply: 50 * time.Millisecond})
+	wantError(t, err, mail.Unavailable, "no answer")
 }
 
 func TestCancellingEndsAWait(t *testing.T) {
@@ -334,9 +346,9 @@ func TestCancellingEndsAWait(t *testing.T) {
 		go func() { <-struck; cancel() }()
 		c, err := Dial(ctx, proxy.Reroute(server.Account))
 		if err == nil {
-			err = c.Send(ctx, Mail{From: robot, To: aiko, Message: []byte(notice)})
+			err = c.Send(ctx, mail.Message{From: robot, To: aiko, MIME: []byte(notice)})
 		}
-		if !errors.Is(err, context.Canceled) || KindOf(err) != Unavailable {
+		if !errors.Is(err, context.Canceled) || mail.KindOf(err) != mail.Unavailable {
 			t.Errorf("cancelling at %q gave %v", request, err)
 		}
 	}

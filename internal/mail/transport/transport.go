@@ -6,6 +6,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/imap"
+	"github.com/mailrun/mailrun/internal/mail/smtp"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -16,4 +17,13 @@ func Open(ctx context.Context, box *settings.Mailbox, readOnly bool) (mail.Mailb
 		return nil, err
 	}
 	return inbox.Mailbox(), nil
+}
+
+// Dial signs in to send from a mailbox.
+func Dial(ctx context.Context, box *settings.Mailbox) (mail.Sender, error) {
+	conn, err := smtp.Dial(ctx, &box.SMTP.Account, box.SMTP.Helo)
+	if err != nil {
+		return nil, err
+	}
+	return conn, nil
 }

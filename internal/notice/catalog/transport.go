@@ -24,3 +24,25 @@ var (
 		"The mailbox %s cannot send, so its notices wait in the outbox. The other mailboxes go on. The last error: %s",
 		"メールボックス %s から送信できないため、通知は送信待ちのまま残っています。ほかのメールボックスは動作しています。最後のエラー: %s"}
 )
+
+// A notice that is not delivered.
+var (
+	NoticeToRobot = Text{
+		"%s is the robot's own address, and mail to it could start a loop",
+		"%s はロボット自身のアドレスであり、メールがループするおそれがあります"}
+	NoticeNotAllowed = Text{
+		"%s is not an allowed recipient: if it should be, add it to recipients.allow",
+		"%s は送信先として許可されていません。送信する場合は recipients.allow に追加してください"}
+	NoticeBounced = Text{"it bounced: %s", "配信不能の通知が返送されました: %s"}
+
+	DeadTitle = Text{"A mail to %s could not be delivered", "%s 宛てのメールを送信できませんでした"}
+	DeadText  = Text{
+		`The "%s" notice to %s was not delivered, and is kept as dead. Others to that address may be too.`,
+		"%[2]s 宛ての通知（%[1]s）を送信できなかったため、送信不能として保管しています。同じ宛先のほかの通知も送信できていない可能性があります。"}
+	DeadSubject  = Text{"Subject: %s", "件名: %s"}
+	DeadCause    = Text{"Cause: %s", "原因: %s"}
+	DeadList     = Text{"To see every dead notice", "送信不能の通知を一覧するには"}
+	DeadRetry    = Text{"Once the cause is fixed, to send them", "原因を解消したあと再送するには"}
+	DeadDrop     = Text{"To give up on this one", "この通知を破棄するには"}
+	DeadReassign = Text{"To ask someone else", "別の方に依頼するには"}
+)

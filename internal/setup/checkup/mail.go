@@ -80,7 +80,7 @@ func (r *report) smtp(ctx context.Context, s *settings.Settings) {
 	if !r.worthTrying(account, "send") {
 		return
 	}
-	conn, err := smtp.Dial(ctx, account)
+	conn, err := smtp.Dial(ctx, account, s.SMTP.Helo)
 	if err != nil {
 		r.unreached(err, r.mailFix(account, err))
 		return
