@@ -11,6 +11,7 @@ type Alarm struct {
 	Kind     string
 	Subject  catalog.Text
 	Text     catalog.Text
+	Process  string
 	Log      string
 	Remedies []Remedy
 }
@@ -38,7 +39,7 @@ func (a Alarm) Notices(s *settings.Settings, job string) []queue.Notice {
 }
 
 func (a Alarm) in(language string) Content {
-	content := Content{Kind: a.Kind, Language: language, Subject: a.Subject.In(language), Text: a.Text.In(language), Log: a.Log}
+	content := Content{Kind: a.Kind, Language: language, Subject: a.Subject.In(language), Text: a.Text.In(language), Process: a.Process, Log: a.Log}
 	for _, remedy := range a.Remedies {
 		content.Fixes = append(content.Fixes, Fix{When: remedy.When.In(language), Command: remedy.Command})
 	}

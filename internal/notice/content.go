@@ -164,7 +164,7 @@ func (c Content) To(event, job string, recipients ...string) []queue.Notice {
 	encoded, _ := json.Marshal(c) // plain data
 	notices := make([]queue.Notice, len(recipients))
 	for i, to := range recipients {
-		notices[i] = queue.Notice{Event: event, Job: job, To: to, Content: string(encoded)}
+		notices[i] = queue.Notice{Event: event, Job: job, To: to, Content: string(encoded), Urgent: event == Alert || event == Approval || event == Task}
 	}
 	return notices
 }

@@ -344,7 +344,7 @@ func TestCancellingEndsAWait(t *testing.T) {
 		ctx, cancel := context.WithCancel(t.Context())
 		struck := proxy.Arm(testbed.Fault{Request: request, Stall: true})
 		go func() { <-struck; cancel() }()
-		c, err := Dial(ctx, proxy.Reroute(server.Account))
+		c, err := Dial(ctx, proxy.Reroute(server.Account), "")
 		if err == nil {
 			err = c.Send(ctx, mail.Message{From: robot, To: aiko, MIME: []byte(notice)})
 		}

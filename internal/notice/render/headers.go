@@ -21,12 +21,12 @@ const maxReferences = 10
 // a leading space. It does not check preformatted values, so none here may hold a line break from outside.
 func (w *Writer) address(m *mail.Msg, n queue.Notice, c notice.Content) {
 	set := m.SetGenHeaderPreformatted
-	set("From", w.from)
+	set("From", w.robot(n).String())
 	set("To", (&netmail.Address{Address: oneLine(n.To)}).String())
 	set(mail.HeaderSubject, w.subject(n, c).header())
 	m.SetDateWithValue(n.Created.In(w.s.Zone))
 	m.SetGenHeader(mail.HeaderMessageID) // keeps go-mail from making one up
-	set(mail.HeaderMessageID, "<"+oneLine(ref(n, c).MessageID(w.domain))+">")
+	set(mail.HeaderMessageID, "<"+oneLine(ref(n, c).MessageID(idDomain(w.robot(n).Address)))+">")
 
 	submitted := "auto-generated" // RFC 3834 5
 	if thread := references(c.Thread); len(thread) > 0 {
@@ -40,6 +40,14 @@ func (w *Writer) address(m *mail.Msg, n queue.Notice, c notice.Content) {
 	if n.Job != "" {
 		set("X-Mailrun-Job", oneLine(n.Job))
 	}
+}
+
+// robot is the address of the mailbox that sends a notice. The main one stands in for one that has been removed.
+func (w *Writer) robot(n queue.Notice) *netmail.Address {
+	if box := w.s.Mailbox(n.Mailbox); box != nil {
+		return box.Robot
+	}
+	return w.s.Robot
 }
 
 // references leaves out an id that cannot stand in a header.

@@ -22,7 +22,6 @@ import (
 // A Writer writes the notices of one robot. It is safe for concurrent use.
 type Writer struct {
 	s               *settings.Settings
-	from, domain    string
 	marker          marker
 	builtIn, custom *edition // custom is nil without a templates folder
 	reported        sync.Map // the events whose override has failed and been logged
@@ -36,6 +35,8 @@ type Files struct {
 	Attached []Attachment
 	// TooLarge names those that do not fit in the mail, and Lost those that are no longer stored.
 	TooLarge, Lost []string
+	// Blocked names those that a mail server has refused.
+	Blocked []string
 	// NoSheet says that a batch's sheet could not be filled in.
 	NoSheet bool
 }
@@ -48,7 +49,7 @@ type Attachment struct {
 
 // New reads no template: each is parsed when a notice first needs it.
 func New(s *settings.Settings) (*Writer, error) {
-	w := &Writer{s: s, from: s.Robot.String(), domain: idDomain(s.Robot.Address), marker: marker("\x00" + rand.Text())}
+	w := &Writer{s: s, marker: marker("\x00" + rand.Text())}
 	w.builtIn = newEdition("", s.Language, w.marker)
 	if s.Templates != "" {
 		if info, err := os.Stat(s.Templates); err != nil || !info.IsDir() {

@@ -61,6 +61,6 @@ func fullSample() sample {
 			},
 			Fixes: []notice.Fix{{When: "To run the step again", Command: "mailrun retry 3f9c2a71d04be85566aa"}},
 		},
-		Files: Files{Attached: []Attachment{{Name: "lines.csv"}}, TooLarge: []string{"scan.pdf"}, Lost: []string{"map.png"}, NoSheet: true},
+		Files: Files{Attached: []Attachment{{Name: "lines.csv"}}, TooLarge: []string{"scan.pdf"}, Blocked: []string{"macro.zip"}, Lost: []string{"map.png"}, NoSheet: true},
 	}
 }

@@ -12,20 +12,20 @@ import (
 
 // view is what templates see. docs/notices.md promises every field.
 type view struct {
-	Event, Kind, Job, To, Robot             string
-	Subject, Process, From, State, Step, By string
-	Text, Reason, Log                       string
-	Place                                   int
-	Opens, Expires                          string
-	Params, Form                            []notice.Param
-	Results                                 []notice.Result
-	Offers                                  []notice.Offer
-	Fixes                                   []notice.Fix
-	Approvers                               []string
-	Names, Attached, TooLarge, Lost         []string
-	Correctable, Touched, NoSheet           bool
-	Batch                                   *batchView
-	ApproveLink, RejectLink                 string
+	Event, Kind, Job, To, Robot              string
+	Subject, Process, From, State, Step, By  string
+	Text, Reason, Log                        string
+	Place                                    int
+	Opens, Expires                           string
+	Params, Form                             []notice.Param
+	Results                                  []notice.Result
+	Offers                                   []notice.Offer
+	Fixes                                    []notice.Fix
+	Approvers                                []string
+	Names, Attached, TooLarge, Blocked, Lost []string
+	Correctable, Touched, NoSheet            bool
+	Batch                                    *batchView
+	ApproveLink, RejectLink                  string
 }
 
 type batchView struct {
@@ -38,12 +38,12 @@ type batchView struct {
 
 func (w *Writer) view(n queue.Notice, c notice.Content, files Files) *view {
 	v := &view{
-		Event: n.Event, Kind: c.Kind, Job: n.Job, To: n.To, Robot: w.s.Robot.Address,
+		Event: n.Event, Kind: c.Kind, Job: n.Job, To: n.To, Robot: w.robot(n).Address,
 		Subject: shorten(oneLine(notice.Untagged(c.Subject)), maxSubject), Process: c.Process, From: oneLine(c.From),
 		State: string(c.State), Step: c.Step, By: oneLine(c.By), Text: said(c.Text), Reason: said(c.Reason), Log: said(c.Log),
 		Place: n.Place, Opens: w.when(c.Opens), Expires: w.when(c.Expires),
 		Params: c.Params, Form: c.Form, Offers: c.Offers, Results: c.Results, Fixes: c.Fixes, Approvers: c.Approvers,
-		Names: c.Names, TooLarge: files.TooLarge, Lost: files.Lost,
+		Names: c.Names, TooLarge: files.TooLarge, Blocked: files.Blocked, Lost: files.Lost,
 		Correctable: c.Correctable, Touched: c.Touched, NoSheet: files.NoSheet,
 	}
 	for _, file := range files.Attached {
@@ -54,8 +54,8 @@ func (w *Writer) view(n queue.Notice, c notice.Content, files Files) *view {
 	}
 	if c.Token != "" {
 		subject := w.subject(n, c)
-		v.ApproveLink = w.mailto(subject, catalog.Text{EN: "approve", JA: "承認"})
-		v.RejectLink = w.mailto(subject, catalog.Text{EN: "reject: ", JA: "却下: "})
+		v.ApproveLink = w.mailto(v.Robot, subject, catalog.Text{EN: "approve", JA: "承認"})
+		v.RejectLink = w.mailto(v.Robot, subject, catalog.Text{EN: "reject: ", JA: "却下: "})
 	}
 	return v
 }
@@ -91,9 +91,9 @@ func (w *Writer) when(t time.Time) string {
 }
 
 // mailto keeps the link short, since Windows cuts one off at about 2,000 characters.
-func (w *Writer) mailto(s subject, body catalog.Text) string {
+func (w *Writer) mailto(robot string, s subject, body catalog.Text) string {
 	s.lead, s.words = "Re: ", shorten(s.words, 60)
-	to := strings.ReplaceAll(percent(w.s.Robot.Address), "%40", "@")
+	to := strings.ReplaceAll(percent(robot), "%40", "@")
 	return "mailto:" + to + "?subject=" + percent(s.String()) + "&body=" + percent(body.In(w.s.Language))
 }
 
