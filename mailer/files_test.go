@@ -76,7 +76,7 @@ func TestAMailHasNoMorePartsThanProvidersTake(t *testing.T) {
 func (r *rig) batch() *notice.Batch {
 	r.t.Helper()
 	ctx, data := r.t.Context(), []byte("code\nA\n")
-	read, err := sheet.Read(t.Context(), []sheet.File{{Name: "orders.csv", Data: data}}, sheet.Spec{Columns: []value.Field{{Name: "code", Required: true}}})
+	read, err := sheet.Read(ctx, []sheet.File{{Name: "orders.csv", Data: data}}, sheet.Spec{Columns: []value.Field{{Name: "code", Required: true}}})
 	must(r.t, err)
 	layout, err := json.Marshal(read.Layout)
 	must(r.t, err)
