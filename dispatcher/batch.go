@@ -9,6 +9,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/mail"
+	"github.com/mailrun/mailrun/internal/mail/bounce"
 	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 )
@@ -79,7 +80,11 @@ func (b *batch) store(ctx context.Context, entries []mail.Entry) error {
 
 // act carries out a decision, unless the mail must wait.
 func (b *batch) act(ctx context.Context, m fetched, d decision) error {
+	d, err := b.takeBounce(ctx, m, d)
 	switch {
+	case err != nil:
+		return err
+	case d.action == ignore && bounce.FromServer(d.mail.Header): // The files that it returns are not waited for.
 	case isBeingScanned(m, d.mail):
 		zerolog.Ctx(ctx).Info().Str("from", d.mail.From).Str("subject", excerpt(d.mail.Subject)).Msg("waits for its files to be scanned")
 		why := postponed

@@ -143,7 +143,7 @@ func TestARefusedMailDoesNotSpoilTheOneItAnnounced(t *testing.T) {
 	t.Parallel()
 	account, _ := scripted(t, "PIPELINING", map[string]string{".": "554 5.7.1 spam", "RCPT TO:<boss@example.com>": "450 4.2.0 busy"})
 	c := connect(t, account)
-	wantError(t, announcing(t, c, aiko, "boss@example.com"), mail.Refused, "the mail: 554")
+	wantError(t, announcing(t, c, aiko, "boss@example.com"), mail.Content, "the mail: 554")
 	wantError(t, send(t, c, "boss@example.com"), mail.Later, "the recipient: 450")
 }
 

@@ -8,8 +8,8 @@ import (
 	"github.com/emersion/go-message/textproto"
 )
 
-// checkDMARC believes only the headers of one server, which must remove any that arrive bearing its name
-// (RFC 8601 5). It may write one for each method.
+// checkDMARC believes only the topmost header of one server, since new headers go on top (RFC 8601 4.1). A lower
+// one with the same name may have come with the mail.
 func checkDMARC(header textproto.Header, server, domain string) Verdict {
 	var stamps []stamp
 	values := header.Values("Authentication-Results")
@@ -18,10 +18,14 @@ func checkDMARC(header textproto.Header, server, domain string) Verdict {
 			stamps = append(stamps, s)
 		}
 	}
-	switch {
-	case len(stamps) > 0:
-		return judge(stamps, server, domain)
-	case len(values) > 0:
+	if len(stamps) > 0 {
+		verdict := judge(stamps[0], server, domain)
+		if !verdict.Verified && len(stamps) > 1 {
+			verdict.Reason += ` Only the topmost of its headers counts; if the server itself writes several, use verify = "dkim".`
+		}
+		return verdict
+	}
+	if len(values) > 0 {
 		return refuse(parseStamp(values[0]).header, "No Authentication-Results header is from %s, the authserv_id.", server)
 	}
 	return refuse("", "The mail has no Authentication-Results header.")
@@ -42,50 +46,37 @@ func checkMicrosoft(header textproto.Header, domain string) Verdict {
 	if top.server != "" && top.server != "mx.microsoft.com" {
 		return refuse(top.header, "The topmost Authentication-Results header is from %s, not from Microsoft 365.", top.server)
 	}
-	return judge([]stamp{top}, "Microsoft 365", domain)
+	return judge(top, "Microsoft 365", domain)
 }
 
-// judge goes by the topmost DMARC result, since new headers go on top (RFC 8601 4.1). DKIM decides only where
-// DMARC has nothing to say.
-func judge(stamps []stamp, server, domain string) Verdict {
-	for _, s := range stamps {
-		results := s.resultsOf("dmarc")
-		switch {
-		case s.damaged:
-			return refuse(s.header, "The Authentication-Results header from %s has an unbalanced quote or bracket.", server)
-		case len(results) == 0:
-			continue
-		case len(results) > 1:
-			return refuse(s.header, "The Authentication-Results header from %s has more than one DMARC result.", server)
-		}
-		switch outcome, checked := results[0].outcome, results[0].domain("header.from"); {
-		case outcome == "none", outcome == "bestguesspass": // the domain publishes no policy (RFC 7489 11.2)
-			return judgeDKIM(stamps, server, domain)
-		case outcome != "pass":
-			return refuse(s.header, "%s reports dmarc=%s, not a pass.", server, outcome)
-		case checked != domain:
-			return refuse(s.header, "%s reports a DMARC pass for %s, but the mail is from %s.", server, cmp.Or(checked, "no named domain"), domain)
-		}
-		return accept(s.header, "%s reports a DMARC pass for %s.", server, domain)
+// judge goes by the DMARC result. DKIM decides only where DMARC has nothing to say.
+func judge(s stamp, server, domain string) Verdict {
+	results := s.resultsOf("dmarc")
+	switch {
+	case s.damaged:
+		return refuse(s.header, "The Authentication-Results header from %s has an unbalanced quote or bracket.", server)
+	case len(results) == 0:
+		return judgeDKIM(s, server, domain)
+	case len(results) > 1:
+		return refuse(s.header, "The Authentication-Results header from %s has more than one DMARC result.", server)
 	}
-	return judgeDKIM(stamps, server, domain)
+	switch outcome, checked := results[0].outcome, results[0].domain("header.from"); {
+	case outcome == "none", outcome == "bestguesspass": // the domain publishes no policy (RFC 7489 11.2)
+		return judgeDKIM(s, server, domain)
+	case outcome != "pass":
+		return refuse(s.header, "%s reports dmarc=%s, not a pass.", server, outcome)
+	case checked != domain:
+		return refuse(s.header, "%s reports a DMARC pass for %s, but the mail is from %s.", server, cmp.Or(checked, "no named domain"), domain)
+	}
+	return accept(s.header, "%s reports a DMARC pass for %s.", server, domain)
 }
 
-// judgeDKIM goes by the topmost header that speaks of the domain's signatures, or says that there are none.
-func judgeDKIM(stamps []stamp, server, domain string) Verdict {
-	const neither = "%s reports neither a DMARC pass nor a DKIM pass for %s."
-	for _, s := range stamps {
-		settled := s.damaged
-		for _, r := range s.resultsOf("dkim") {
-			signer := cmp.Or(r.domain("header.d"), r.domain("header.i")) // Gmail gives only header.i
-			if signer == domain && r.outcome == "pass" && !s.damaged {
-				return accept(s.header, "%s reports no DMARC verdict, and a DKIM pass for %s.", server, domain)
-			}
-			settled = settled || signer == domain || r.outcome == "none"
-		}
-		if settled {
-			return refuse(s.header, neither, server, domain)
+func judgeDKIM(s stamp, server, domain string) Verdict {
+	for _, r := range s.resultsOf("dkim") {
+		signer := cmp.Or(r.domain("header.d"), r.domain("header.i")) // Gmail gives only header.i
+		if signer == domain && r.outcome == "pass" {
+			return accept(s.header, "%s reports no DMARC verdict, and a DKIM pass for %s.", server, domain)
 		}
 	}
-	return refuse(stamps[0].header, neither, server, domain)
+	return refuse(s.header, "%s reports neither a DMARC pass nor a DKIM pass for %s.", server, domain)
 }

@@ -36,13 +36,13 @@ var stamps = []struct {
 	{"", ours + pass, false, "not a way"},
 
 	{"dmarc", ours + "spf=pass; " + pass, true, "DMARC pass"},
-	{"dmarc", ours + "spf=pass\n" + ours + pass, true, "DMARC pass"},
+	{"dmarc", ours + "spf=pass\n" + ours + pass, false, "Only the topmost"},
 	{"dmarc", ar + "mx.example.net; dmarc=fail\n" + ours + pass, true, "DMARC pass"},
 	{"dmarc", ar + `(a) "MX.example.com" 1;` + "\n\t" + `DMARC/1 = Pass (p=none; (x\))) header.from = "Example.COM";`, true, "DMARC pass"},
 	{"dmarc", ours + `spf=pass (domain of "a b"@example.com) smtp.mailfrom=SRS0=x=y@example.com; ` + pass, true, "DMARC pass"},
 	{"dmarc", ours + "dkim=pass header.i=@example.com header.s=s header.b=ab/c+d==", true, "DKIM pass"},
 	{"dmarc", ours + "dkim=fail header.d=example.com; " + signed + "; dmarc=none header.from=example.com", true, "DKIM pass"},
-	{"dmarc", ours + "dkim=pass header.d=example.net\n" + ours + signed, true, "DKIM pass"},
+	{"dmarc", ours + "dkim=pass header.d=example.net\n" + ours + signed, false, "Only the topmost"},
 	{"dmarc", "", false, "no Authentication-Results"},
 	{"dmarc", authAs + "Internal", false, "no Authentication-Results"},
 	{"dmarc", "ARC-" + ours + pass, false, "no Authentication-Results"},
@@ -84,7 +84,7 @@ func TestStamps(t *testing.T) {
 }
 
 func TestVerdictShowsTheHeaderThatDecided(t *testing.T) {
-	got, _ := Policy{Verify: "dmarc", AuthservID: "mx.example.com"}.Check(headerOf(t, ours+"spf=pass\n"+ours+pass+" (\x1b)"), aiko, nil)
+	got, _ := Policy{Verify: "dmarc", AuthservID: "mx.example.com"}.Check(headerOf(t, ar+"mx.example.net; spf=pass\n"+ours+pass+" (\x1b)"), aiko, nil)
 	if got.Header != ours+pass+" (?)" {
 		t.Errorf("header = %q", got.Header)
 	}
@@ -107,10 +107,10 @@ func FuzzStamp(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		sender := `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(text) + `"@example.net`
 		s := parseStamp("mx.example.com; spf=fail (domain of " + sender + ") smtp.mailfrom=" + sender)
-		if got := judge([]stamp{s}, "mx.example.com", "example.com"); got.Verified {
+		if got := judge(s, "mx.example.com", "example.com"); got.Verified {
 			t.Errorf("%+v", got)
 		}
-		if got := judge([]stamp{parseStamp(text)}, "mx.example.com", "example.com"); got.Reason == "" {
+		if got := judge(parseStamp(text), "mx.example.com", "example.com"); got.Reason == "" {
 			t.Error("no reason")
 		}
 	})
