@@ -3,6 +3,7 @@ package value
 import (
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
@@ -18,5 +19,5 @@ func readBoolean(typed string) (string, refusal) {
 		"×", "✕", "☐", "nein", "falsch", "non", "faux", "falso":
 		return "false", nil
 	}
-	return "", because("is neither yes nor no. Please write one of the two.", "はどちらの意味か判断できません。「はい」か「いいえ」でご記入ください。")
+	return "", because(catalog.NotYesOrNo)
 }

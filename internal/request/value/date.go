@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -38,8 +39,7 @@ func readDate(typed string, loc Locale) (string, refusal) {
 		return "", cause
 	}
 	if actual := weekdayNames(day); weekday != "" && !strings.Contains(actual, weekday) {
-		return "", because("has the wrong day of the week: %[1]s is a %[2]s. Please check the date.",
-			"は曜日が合いません（%[1]s は%[3]s曜日です）。日付をご確認ください。", day.Format(time.DateOnly), day.Weekday(), actual[3:])
+		return "", because(catalog.DateWrongWeekday, day.Format(time.DateOnly), day.Weekday(), actual[3:])
 	}
 	return day.Format(time.DateOnly), nil
 }
@@ -75,8 +75,7 @@ func readDay(s string, loc Locale) (time.Time, refusal) {
 }
 
 func notADate() refusal {
-	return because("is not a date with a year, month and day. Please write one such as 2026-04-01.",
-		"は年月日として読み取れません。2026-04-01 のようにご記入ください。")
+	return because(catalog.NotADate)
 }
 
 // orderDigits decides which of three numbers is the year, the month and the day.
@@ -96,8 +95,7 @@ func orderDigits(first, second, third string, order order) (time.Time, refusal) 
 	case order == monthFirst && len(third) == 2:
 		return calendar(fullYear(third), a, b)
 	}
-	return time.Time{}, because("can be read in more than one way. Please write the year in four digits, such as 2026-04-01.",
-		"は複数の読み方ができます。2026-04-01 のように、年を西暦 4 桁でご記入ください。")
+	return time.Time{}, because(catalog.DateYearUnclear)
 }
 
 func yearLast(a, b, year int, order order) (time.Time, refusal) {
@@ -111,14 +109,13 @@ func yearLast(a, b, year int, order order) (time.Time, refusal) {
 	case order == dayFirst:
 		return dayMonth, notDayMonth
 	}
-	return time.Time{}, because("is ambiguous: it could be %s or %s. Please write the year first, then the month and the day.",
-		"は %s とも %s とも読めます。年、月、日の順でご記入ください。", dayMonth.Format(time.DateOnly), monthDay.Format(time.DateOnly))
+	return time.Time{}, because(catalog.DateOrderUnclear, dayMonth.Format(time.DateOnly), monthDay.Format(time.DateOnly))
 }
 
 func calendar(year, month, day int) (time.Time, refusal) {
 	t := time.Date(year, time.Month(month), day, 0, 0, 0, 0, time.UTC)
 	if year < 1000 || int(t.Month()) != month || t.Day() != day {
-		return time.Time{}, because("is not a day in the calendar. Please check the date.", "は存在しない日付です。日付をご確認ください。")
+		return time.Time{}, because(catalog.DateNotInCalendar)
 	}
 	return t, nil
 }

@@ -3,6 +3,7 @@ package value
 import (
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
@@ -24,8 +25,7 @@ func readDigits(s string, loc Locale, whole bool) (string, refusal) {
 		// Exports write twelve as 12.000, so that form alone stays in doubt for a whole number.
 		return asInteger, nil
 	}
-	return "", because("could mean %s or %s. Please write it with no thousands separator, and not with exactly three decimals (add a 0).",
-		"は %s とも %s とも読めます。桁区切りを付けず、小数点以下がちょうど 3 桁のときは末尾に 0 を足してください。", asInteger, asDecimal)
+	return "", because(catalog.NumberSeparatorUnclear, asInteger, asDecimal)
 }
 
 // decimal reads s with its last point or comma as the decimal mark. The mark is 0 if s cannot be read so.

@@ -7,6 +7,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
@@ -31,13 +32,12 @@ func readEmail(typed string) (string, refusal) {
 	found := address().FindAllString(s, -1)
 	for _, other := range found {
 		if !strings.EqualFold(strings.TrimLeft(other, "'"), strings.TrimLeft(found[0], "'")) {
-			return "", because("holds more than one mail address. Please write one.", "には複数のメールアドレスがあります。1 つだけご記入ください。")
+			return "", because(catalog.SeveralAddresses)
 		}
 	}
 	if found == nil || len(found[0]) > maxAddressLength || strings.Count(s, "@") != len(found) ||
 		!addressFrame().MatchString(address().ReplaceAllString(s, "@")) {
-		return "", because("is not a mail address. Please write one such as ken@example.com.",
-			"はメールアドレスとして読み取れません。ken@example.com のようにご記入ください。")
+		return "", because(catalog.NotAnAddress)
 	}
 	// Only the domain ignores case (RFC 5321 2.4).
 	local, domain, _ := strings.Cut(found[len(found)-1], "@")

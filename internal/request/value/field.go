@@ -43,7 +43,7 @@ type Field struct {
 	Unit catalog.Label `toml:"unit"`
 }
 
-// Parse returns the one form of typed. The error is a phrase.Text that names the field and the cause.
+// Parse returns the one form of typed. The error is a catalog.Text that names the field and the cause.
 func (f Field) Parse(typed string, loc Locale) (string, error) {
 	typed = trim(typed)
 	if err := f.checkSize(typed); err != nil {
@@ -74,16 +74,16 @@ func (f Field) Accept(v string, loc Locale) (string, error) {
 
 // Problem words a cause, which is a whole sentence, as a problem with this field.
 func (f Field) Problem(cause catalog.Text) catalog.Text {
-	return catalog.New("%s: %s", "%s: %s", f.Title(), cause)
+	return catalog.ValueProblem.With(f.Title(), cause)
 }
 
 // Hint says what to write, for the form in a rejection.
 func (f Field) Hint() catalog.Text {
 	switch {
 	case len(f.Choices) > 0:
-		return catalog.Text{EN: "one of: " + strings.Join(f.Choices, ", "), JA: "次のいずれか: " + strings.Join(f.Choices, "、")}
+		return catalog.HintChoices.With(catalog.List(f.Choices))
 	case f.Pattern != "":
-		return catalog.New("%s, matching %s", "%s、形式: %s", f.typeHint(), f.Pattern)
+		return catalog.HintPattern.With(f.typeHint(), f.Pattern)
 	}
 	return f.typeHint()
 }
@@ -91,28 +91,28 @@ func (f Field) Hint() catalog.Text {
 func (f Field) typeHint() catalog.Text {
 	switch f.Type {
 	case Integer:
-		return catalog.New("whole number, such as 12000", "整数（例: 12000）")
+		return catalog.HintInteger
 	case Number:
-		return catalog.New("number, such as 1234.5", "数値（例: 1234.5）")
+		return catalog.HintNumber
 	case Date:
-		return catalog.New("date, such as 2026-04-01", "日付（例: 2026-04-01）")
+		return catalog.HintDate
 	case Boolean:
-		return catalog.New("yes or no", "はい／いいえ")
+		return catalog.HintBoolean
 	case Email:
-		return catalog.New("mail address, such as ken@example.com", "メールアドレス（例: ken@example.com）")
+		return catalog.HintEmail
 	}
-	return catalog.New("text", "文字列")
+	return catalog.HintText
 }
 
 // A refusal is the rest of a sentence that begins with the refused value.
 type refusal = *catalog.Text
 
-func because(en, ja string, args ...any) refusal {
-	return new(catalog.New(en, ja, args...))
+func because(cause catalog.Text, args ...any) refusal {
+	return new(cause.With(args...))
 }
 
 func (f Field) refuse(typed string, cause refusal) catalog.Text {
-	return f.Problem(catalog.New(`"%s" %s`, "「%s」%s", excerpt(typed), *cause))
+	return f.Problem(catalog.ValueRefused.With(excerpt(typed), *cause))
 }
 
 func (f Field) read(typed string, loc Locale) (string, refusal) {
@@ -148,12 +148,10 @@ func (f Field) withoutUnit(typed string) string {
 
 func (f Field) checkSize(typed string) error {
 	if len(typed) > maxLength && utf8.RuneCountInString(typed) > maxLength {
-		return f.Problem(catalog.New("the value is longer than %d characters. Please shorten it, or attach it as a file.",
-			"値が %d 文字を超えています。短くするか、ファイルとして添付してください。", maxLength))
+		return f.Problem(catalog.ValueTooLong.With(maxLength))
 	}
 	if strings.ContainsRune(typed, 0) || !utf8.ValidString(typed) {
-		return f.Problem(catalog.New("the value holds a NUL or another character that is not text. Please type it again.",
-			"値に NUL など文字として扱えないものが含まれています。入力し直してください。"))
+		return f.Problem(catalog.ValueNotText)
 	}
 	return nil
 }
@@ -169,7 +167,7 @@ func (f Field) choose(v string, loc Locale) (string, refusal) {
 			return choice, nil
 		}
 	}
-	return "", because("is not a choice. Please write %s.", "は選択肢にありません。%s をご記入ください。", f.Hint())
+	return "", because(catalog.NotAChoice, f.Hint())
 }
 
 // match returns v if it fits the pattern, or else its half-width form if that does.
@@ -184,7 +182,7 @@ func (f Field) match(v string) (string, refusal) {
 			}
 		}
 	}
-	return "", because("does not have the expected form. It must match %s", "は所定の形式と異なります。次の形式でご記入ください: %s", f.Pattern)
+	return "", because(catalog.NotThePattern, f.Pattern)
 }
 
 // trim also drops the zero-width spaces and direction marks that come along with pasted text.

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -37,10 +38,10 @@ func readInteger(typed string, loc Locale) (string, refusal) {
 		return "", cause
 	}
 	if strings.Contains(v, ".") {
-		return "", because("is not a whole number. Please write one such as 12000.", "は整数ではありません。12000 のようにご記入ください。")
+		return "", because(catalog.NotAWholeNumber)
 	}
 	if _, err := strconv.ParseInt(v, 10, 64); err != nil {
-		return "", because("is too large. A whole number may have 18 digits.", "は大きすぎます。整数は 18 桁までです。")
+		return "", because(catalog.NumberTooLarge)
 	}
 	return v, nil
 }
@@ -67,7 +68,7 @@ func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
 	sign, digits, dash, yen := m[1]+m[3], strings.TrimSpace(m[4]), m[5], yenMark().MatchString(m[2]+m[6])
 	// A dash closes an amount in ¥1,200- and 12,-; on its own it may be a minus instead.
 	if len(sign) > 1 || strings.HasPrefix(dash, "-") && !yen {
-		return "", because("has an unclear sign. Please put one minus sign in front, or none.", "は符号がはっきりしません。負の数は先頭にマイナスを 1 つ付けてください。")
+		return "", because(catalog.NumberSignUnclear)
 	}
 	if loc.decimal == 0 && (yen || strings.ContainsAny(digits, "千万億")) {
 		loc.decimal = '.'
@@ -85,23 +86,21 @@ func hasPower(typed string) bool {
 }
 
 func notANumber() refusal {
-	return because("is not a number. Please write it in digits, such as 12000.", "は数値として読み取れません。12000 のように数字でご記入ください。")
+	return because(catalog.NotANumber)
 }
 
 func explainNumber(s string) refusal {
 	if !strings.HasSuffix(s, "%") {
 		return notANumber()
 	}
-	return because("is a percentage, and 15%% could mean 15 or 0.15. Please write the number without the %% sign.",
-		"は百分率のため、15%% が 15 か 0.15 かを判断できません。%% を付けずにご記入ください。")
+	return because(catalog.NumberIsPercentage)
 }
 
 // readScientific refuses a number whose last digits are left out, as in the 4.9E+12 that Excel saves for a barcode.
 func readScientific(integer, fraction string, power int) (string, refusal) {
 	n, ok := new(big.Rat).SetString(integer + "." + fraction + "e" + strconv.Itoa(power))
 	if !ok || power > len(fraction) {
-		return "", because("is in scientific notation, which may have lost digits. Please write all the digits.",
-			"は指数表記のため、桁が失われているおそれがあります。すべての桁をご記入ください。")
+		return "", because(catalog.NumberIsScientific)
 	}
 	return exactly(n), nil
 }

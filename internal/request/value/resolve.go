@@ -51,7 +51,7 @@ func (r *Result) gather(fields []Field, given []Pair) map[string][]string {
 
 func unknownName(name string, fields []Field) catalog.Text {
 	if len(fields) == 0 {
-		return catalog.New("%s: this process takes no parameters.", "%s: この処理に指定できる項目はありません。", excerpt(name))
+		return catalog.NoParameters.With(excerpt(name))
 	}
 	var names []string
 	for _, f := range fields {
@@ -71,8 +71,7 @@ func (r *Result) replace(f Field, all []string, loc Locale) {
 			return
 		}
 		if i > 0 && v != r.Values[f.Name] {
-			r.refuse(f, "", f.Problem(catalog.New(`it was given twice, as "%s" and as "%s". Please give one value.`,
-				"「%s」と「%s」の 2 つの値が指定されています。1 つだけご記入ください。", excerpt(all[0]), excerpt(typed))))
+			r.refuse(f, "", f.Problem(catalog.ValueGivenTwice.With(excerpt(all[0]), excerpt(typed))))
 			return
 		}
 		r.Values[f.Name] = v
@@ -90,13 +89,13 @@ func (r *Result) fill(f Field, loc Locale) {
 }
 
 // Absent returns what stands in for a value that was not given: the default, or "" if there is none.
-// For a required field with no default, the error is a phrase.Text that asks for the value.
+// For a required field with no default, the error is a catalog.Text that asks for the value.
 func (f Field) Absent(loc Locale) (string, error) {
 	switch {
 	case f.Default != "":
 		return f.Parse(f.Default, loc)
 	case f.Required:
-		return "", f.Problem(catalog.New("a value is required, but it is missing. Please fill it in (%s).", "必須項目ですが、記入がありません。ご記入ください（%s）。", f.Hint()))
+		return "", f.Problem(catalog.ValueMissing.With(f.Hint()))
 	}
 	return "", nil
 }
