@@ -41,11 +41,11 @@ func (r *reader) attachedMail(p part, at place) content {
 
 // asAttached turns the content of a mail into what it adds to the mail that it is attached to.
 func (r *reader) asAttached(found content, from, subject string) content {
-	mail := Earlier{From: from, Forwarded: true, Unreadable: true}
+	mail := Earlier{From: from, Subject: subject, Forwarded: true, Unreadable: true}
 	if r.attachedMails++; r.attachedMails <= maxAttachedTexts {
 		lines, err := r.bestLines(found)
 		body := readBody(lines, subject, 1)
-		mail.Text = join(body.own)
+		mail.Text = joinTabbed(body.own)
 		mail.Unreadable = err != nil
 		mail.Earlier = append(body.earlier, found.mails...)
 		found.screenshots = append(found.screenshots, body.pasted...)

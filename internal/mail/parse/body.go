@@ -10,8 +10,9 @@ import (
 // Earlier is a mail that another forwards or quotes. Its words are never the sender's own.
 type Earlier struct {
 	// From is its sender's address, or "" if that is not stated. Nothing verifies it.
-	From string
-	// Text is its own words, without its header, history and signature.
+	From    string
+	Subject string
+	// Text is its own words, without its header, history and signature, in the form of [Mail.Tabbed].
 	Text string
 	// Forwarded tells a mail that is passed on, inline or attached, from the history below a reply.
 	Forwarded bool
@@ -40,7 +41,10 @@ func readBody(lines []line, subject string, depth int) body {
 	}
 	header, rest := cutHeader(history)
 	inner := readBody(rest, header.subject, depth+1)
-	mail := Earlier{From: header.from, Text: join(inner.own), Forwarded: header.forward || route.IsForward(subject), Earlier: inner.earlier}
+	mail := Earlier{
+		From: header.from, Subject: header.subject, Text: joinTabbed(inner.own),
+		Forwarded: header.forward || route.IsForward(subject), Earlier: inner.earlier,
+	}
 	b.earlier = []Earlier{mail}
 	if mail.Forwarded {
 		b.pasted = append(b.pasted, inner.pasted...)

@@ -42,7 +42,9 @@ type Mail struct {
 	Text      string           // the sender's own words: no history or signature, and no blank line at either end
 	// Written is all that the sender wrote. Unlike Text it keeps the signature, and whatever stands in or below it.
 	Written string
-	Files   []File
+	// Tabbed is Text with a tab between the cells of every table row. In Text, a row of two reads "name: value".
+	Tabbed string
+	Files  []File
 
 	FromName string   // the name beside the From address, decoded; "" if there is none
 	To, Cc   []string // the bare addresses that could be read, in lower case
@@ -75,6 +77,7 @@ func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	}
 	body := readBody(lines, mail.Subject, 0)
 	mail.Text = join(body.own)
+	mail.Tabbed = joinTabbed(body.own)
 	mail.Written = join(allWritten(body.marked))
 	mail.Earlier = append(body.earlier, found.mails...)
 	mail.ForwardedFrom = forwardedFrom(mail.Earlier)

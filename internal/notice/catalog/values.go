@@ -58,6 +58,10 @@ var (
 		"%s: this process takes no parameters.",
 		"%s: この処理に指定できる項目はありません。",
 	}
+	NoSuchParameter = Text{
+		"%s: there is no such parameter. Please use one of: %s.",
+		"%s: この項目はありません。指定できる項目: %s",
+	}
 	ValueGivenTwice = Text{
 		`it was given twice, as "%s" and as "%s". Please give one value.`,
 		"「%s」と「%s」の 2 つの値が指定されています。1 つだけご記入ください。",

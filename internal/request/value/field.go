@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/text/clip"
 	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
@@ -195,9 +196,5 @@ func trim(s string) string {
 // excerpt keeps a quoted value to one short line.
 func excerpt(s string) string {
 	const most = 60
-	runes := []rune(strings.Join(strings.Fields(s), " "))
-	if len(runes) > most {
-		return string(runes[:most]) + "…"
-	}
-	return string(runes)
+	return clip.Characters(strings.Join(strings.Fields(s), " "), most)
 }

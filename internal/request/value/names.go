@@ -18,7 +18,7 @@ type Names map[string]Field
 func Index(fields []Field) Names {
 	names := Names{}
 	for _, f := range fields {
-		for _, spelling := range f.spellings() {
+		for _, spelling := range f.Spellings() {
 			names[nameKey(spelling)] = f
 		}
 		names[nameKey(f.aliasAndName())] = f // as copied from a rejection
@@ -40,7 +40,8 @@ func Named(fields []Field, spelling string) (Field, bool) {
 	return Index(fields).Find(spelling)
 }
 
-func (f Field) spellings() []string {
+// Spellings lists all that people may call the field: its name, aliases and labels.
+func (f Field) Spellings() []string {
 	spellings := append([]string{f.Name}, f.Aliases...)
 	for _, label := range []string{f.Label.EN, f.Label.JA} {
 		if label != "" {
@@ -80,7 +81,7 @@ func Lines(text string, fields []Field) []Pair {
 	names := Index(fields)
 	var pairs []Pair
 	for line := range strings.FieldsFuncSeq(text, endsLine) {
-		name, typed := splitLine(line)
+		name, typed := SplitLine(line)
 		if typed == "" {
 			continue
 		}
@@ -93,21 +94,30 @@ func Lines(text string, fields []Field) []Pair {
 
 func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }
 
-func splitLine(line string) (name, typed string) {
+// Unlisted returns a line without the bullet or number that makes it an item of a list.
+func Unlisted(line string) string {
+	bare := strings.TrimLeft(trim(line), bullets)
+	return bare[len(numbering().FindString(bare)):]
+}
+
+// SplitLine cuts `name: value` or `【name】value` in two. The name is "" for a line of any other shape.
+func SplitLine(line string) (name, typed string) {
 	if !strings.ContainsFunc(line, endsName) {
 		return "", ""
 	}
 	line = trim(line)
-	bare := strings.TrimLeft(line, bullets)
-	lead := line[:len(line)-len(bare)]
-	bare = bare[len(numbering().FindString(bare)):]
+	lead := line[:len(line)-len(strings.TrimLeft(line, bullets))]
+	bare := Unlisted(line)
 	if name, rest, ok := cutBrackets(bare); ok {
 		if before, after, ok := cutSeparator(rest); ok && trim(before) == "" {
 			rest = after
 		}
 		return name, trim(rest)
 	}
-	name, typed, _ = cutSeparator(bare)
+	name, typed, found := cutSeparator(bare)
+	if !found {
+		return "", ""
+	}
 	if stars := lead[len(strings.TrimRight(lead, "*")):]; !strings.HasSuffix(name, "*") {
 		// Gmail's plain text shows bold as "*name:* value" or "*name: value*".
 		typed = cutEither(typed, stars)

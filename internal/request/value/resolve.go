@@ -57,8 +57,7 @@ func unknownName(name string, fields []Field) catalog.Text {
 	for _, f := range fields {
 		names = append(names, f.Name)
 	}
-	return catalog.New("%s: there is no such parameter. Please use one of: %s.", "%s: この項目はありません。指定できる項目: %s",
-		excerpt(name), strings.Join(names, ", "))
+	return catalog.NoSuchParameter.With(excerpt(name), catalog.List(names))
 }
 
 func (r *Result) replace(f Field, all []string, loc Locale) {
@@ -138,4 +137,13 @@ func (f Field) typed(v string) (any, error) {
 		return strconv.ParseBool(v)
 	}
 	return v, nil
+}
+
+// Withdraw leaves a field without a value until a correction gives one, and drops the problem that it had. The caller
+// adds the question that takes its place.
+func (r *Result) Withdraw(f Field) {
+	opening := f.Problem(catalog.Text{}).EN
+	r.Problems = slices.DeleteFunc(r.Problems, func(problem catalog.Text) bool { return strings.HasPrefix(problem.EN, opening) })
+	delete(r.Values, f.Name)
+	r.Wrong[f.Name] = ""
 }

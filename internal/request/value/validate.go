@@ -20,7 +20,7 @@ func Validate(fields []Field, loc Locale) error {
 		if err := f.validate(loc); err != nil {
 			mistakes = append(mistakes, fmt.Errorf("%q: %w", f.Name, err))
 		}
-		for _, spelling := range f.spellings() {
+		for _, spelling := range f.Spellings() {
 			key := nameKey(spelling)
 			if owner, taken := owners[key]; taken && owner != i {
 				mistakes = append(mistakes, fmt.Errorf("%q: name or aliases: %q also names %q; give each its own spellings", f.Name, spelling, fields[owner].Name))

@@ -1,0 +1,146 @@
+package layout
+
+import (
+	"strings"
+	"unicode"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// nameAndValue reads the plain form, "name: value".
+func (r *reader) nameAndValue(at int) int {
+	l, typed, found := r.labelled(r.lines[at])
+	switch {
+	case !found || typed == "":
+		return 0
+	case r.inSignature(l.Field, at) && r.given[l.Name]:
+		r.passOver(r.place(at), catalog.IsSignature)
+		return 1
+	case r.inSignature(l.Field, at) && isSentence(typed) && unicode.IsUpper(firstRune(r.words(at))) && untagged(r.words(at)) == r.words(at):
+		r.passOver(r.place(at), catalog.IsSignature)
+		r.note(catalog.NoteSignature.With(r.place(at).Text, l.Title()))
+		return 1
+	}
+	return r.takeWithRest(l, r.withoutOtherLabel(l.Field, typed), at, "name and value")
+}
+
+var otherLabel = lazy.Regexp(`^(.+?)(?:[,;] +|[、，；\t\x{3000}]| {2,}| [/|] )[\s\x{3000}]*\pL[\pL ]{0,24}(?:: |：)`)
+
+// withoutOtherLabel ends a value where a label begins that names no field, as in "month: 2026-04, branch: Osaka".
+func (r *reader) withoutOtherLabel(field value.Field, typed string) string {
+	if takesProse(field) || !strings.ContainsAny(typed, ":：") {
+		return typed
+	}
+	if parts := otherLabel().FindStringSubmatch(typed); parts != nil && r.fits(field, trim(parts[1])) {
+		return trim(parts[1])
+	}
+	return typed
+}
+
+var (
+	gap      = lazy.Regexp(`^(?:[ \t\x{3000}\x{a0}]*(?:→|⇒|->|=>|…+|\.{3,}|・{2,}|;|；)| +[-–—] |[\t\x{3000}]|[ \x{a0}]{2})[\s\x{3000}\x{a0}]*`)
+	remarkAt = lazy.Regexp(`^ ?[(（]([^()（）]*)[)）]`)
+)
+
+// noColon reads a name and a value with only space, a dash or an arrow between them. After a single space, the words
+// may be a sentence that begins with the name, so they must plainly be a value.
+func (r *reader) noColon(at int) int {
+	l, rest, found := r.cutName(r.words(at))
+	if !found || r.inSignature(l.Field, at) {
+		return 0
+	}
+	between := gap().FindString(rest)
+	typed := trim(rest[len(between):])
+	spaced := isBlank(firstRune(rest))
+	// Japanese prose has no spaces, so there one is enough.
+	apart := between != "" || spaced && isWide(lastRune(strings.TrimSuffix(r.words(at), rest)))
+	switch {
+	case typed == "":
+		return 0
+	case r.fits(l.Field, typed) && (apart || spaced || unicode.IsDigit(firstRune(rest))):
+		r.take(l, typed, at, "no colon")
+		return 1
+	case apart && takesAnything(l.Field) && (takesProse(l.Field) || !isSentence(typed)):
+		return r.takeWithRest(l, typed, at, "no colon")
+	case apart && !isSentence(typed), spaced && at < r.closing && isProperName(typed) && l.Type != value.Email && !takesProse(l.Field):
+		r.doubtLine(l.Field, at)
+		return 1
+	}
+	return 0
+}
+
+// cutName takes a field's name, and any remark, off the start of a line.
+func (r *reader) cutName(line string) (l label, rest string, found bool) {
+	line = untagged(value.Unlisted(line))
+	for _, s := range r.spellings {
+		if rest, found = s.cut(line); found {
+			l.Field = s.field
+			break
+		}
+	}
+	if !found {
+		return label{}, "", false
+	}
+	if remark := remarkAt().FindStringSubmatch(rest); remark != nil {
+		l.remark = remark[1]
+		rest = rest[len(remark[0]):]
+	}
+	return l, strings.TrimLeft(rest, "*"), true
+}
+
+func (r *reader) opensWithName(line string) bool {
+	_, _, named := r.cutName(line)
+	_, _, labelled := r.labelled(line)
+	return named || labelled
+}
+
+// isProperName recognises one word that is not in lower case, such as Osaka.
+func isProperName(text string) bool {
+	return !strings.Contains(text, " ") && unicode.IsLetter(lastRune(text)) && !unicode.IsLower(firstRune(text))
+}
+
+var statementForm = lazy.Regexp(`(?i)^(?: (?:is|should be) (.+?)\.?|は[、 \x{3000}]?(.+?)(?:です|になります|となります|でお願い(?:します|いたします|致します))。?)$`)
+
+// statement reads a whole line that only states a value: "The amount is 5,000." or "金額は5,000円です。".
+func (r *reader) statement(at int) int {
+	line := r.words(at)
+	for _, article := range [...]string{"The ", "the "} {
+		line = strings.TrimPrefix(line, article)
+	}
+	l, rest, found := r.cutName(line)
+	if !found {
+		return 0
+	}
+	parts := statementForm().FindStringSubmatch(rest)
+	// Only a type can tell that "4月ではなく5月" is no single value.
+	if parts == nil || takesAnything(l.Field) || l.Type == value.Boolean || !r.fits(l.Field, parts[1]+parts[2]) {
+		return 0
+	}
+	r.take(l, parts[1]+parts[2], at, "statement")
+	return 1
+}
+
+var box = lazy.Regexp(`^(?:[-*・] ?)?(?:(☑|☒|✅|✓|✔|\[[xX✓✔]\])|☐|\[ \])\x{fe0f}?[ \t\x{3000}]*(.+)$`)
+
+// tickBox reads "☑ urgent" and "[ ] urgent".
+func (r *reader) tickBox(at int) int {
+	if !strings.ContainsAny(r.lines[at], "☑☒✅✓✔☐[") {
+		return 0
+	}
+	parts := box().FindStringSubmatch(r.words(at))
+	if parts == nil {
+		return 0
+	}
+	l, found := r.label(parts[2])
+	if !found || l.Type != value.Boolean {
+		return 0
+	}
+	answer := "no"
+	if parts[1] != "" {
+		answer = "yes"
+	}
+	r.take(l, answer, at, "tick box")
+	return 1
+}

@@ -1,0 +1,160 @@
+package layout
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/unicode/norm"
+
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/clip"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// spelling is one way to write a field's name, in lower case.
+type spelling struct {
+	text  string
+	field value.Field
+}
+
+// spellingsOf lists the longest first, so that "due date" is found before "due".
+func spellingsOf(fields []value.Field) []spelling {
+	var all []spelling
+	for _, field := range fields {
+		for _, name := range field.Spellings() {
+			name = strings.ToLower(name)
+			all = append(all, spelling{name, field})
+			if spaced := strings.ReplaceAll(name, "_", " "); spaced != name {
+				all = append(all, spelling{spaced, field})
+			}
+		}
+	}
+	slices.SortStableFunc(all, func(a, b spelling) int { return cmp.Compare(len(b.text), len(a.text)) })
+	return all
+}
+
+// cut takes the spelling off the start of text, if it stands there as a whole word.
+func (s spelling) cut(text string) (rest string, found bool) {
+	if len(text) < len(s.text) || !strings.EqualFold(text[:len(s.text)], s.text) {
+		return "", false
+	}
+	rest = text[len(s.text):]
+	return rest, !joinsWords(lastRune(s.text), firstRune(rest))
+}
+
+// joinsWords reports whether two characters side by side are in one word. Japanese does not show where words end.
+func joinsWords(a, b rune) bool {
+	inWord := func(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_') && !isWide(r) }
+	return inWord(a) && inWord(b)
+}
+
+// each calls found with the words before and after every place where the spelling stands in text, until that is true.
+func (s spelling) each(text string, found func(before, after string) bool) bool {
+	const context = 80
+	lower := strings.ToLower(text)
+	if len(lower) != len(text) {
+		text = lower
+	}
+	for from := 0; s.text != ""; {
+		at := strings.Index(lower[from:], s.text)
+		if at < 0 {
+			break
+		}
+		at += from
+		from = at + len(s.text)
+		before, after := lower[max(at-context, 0):at], clip.Prefix(text[from:], context)
+		if !joinsWords(lastRune(before), firstRune(s.text)) && found(before, after) {
+			return true
+		}
+	}
+	return false
+}
+
+var idiom = lazy.Regexp(`(?:please|kindly|important|side|take|to|quick|nb) $`)
+
+// longerLabel asks about a label that has a field's name among other words, such as "Total amount" or "ご請求金額".
+func (r *reader) longerLabel(at int) int {
+	const mostColumns, mostSpaces = 30, 3
+	name, typed := value.SplitLine(r.lines[at])
+	if name == "" {
+		name, typed, _ = strings.Cut(r.words(at), "\t")
+		typed, _, _ = strings.Cut(typed, "\t")
+	} else if below := at + 1; typed == "" && !r.endsValue(below) {
+		typed = r.words(below)
+	}
+	if typed == "" || columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces {
+		return 0
+	}
+	name = norm.NFKC.String(name)
+	for _, s := range r.spellings {
+		named := s.each(name, func(before, after string) bool {
+			after = strings.TrimPrefix(after, "s")
+			return !joinsWords(lastRune(s.text), firstRune(after)) && !idiom().MatchString(before) && !someOther().MatchString(before)
+		})
+		if !named || isLittleWord(s.text) || r.inSignature(s.field, at) || otherValue().MatchString(strings.ToLower(name)) {
+			continue
+		}
+		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed)) {
+			r.doubtLine(s.field, at)
+			return 1
+		}
+	}
+	return 0
+}
+
+// isLittleWord recognises a name that most sentences hold anyway.
+func isLittleWord(name string) bool {
+	return len(name) == 1 || slices.Contains([]string{"to", "from", "for", "by", "on", "at", "in", "no", "of"}, name)
+}
+
+var (
+	someOther  = lazy.Regexp(`(?:\b(?:this|that|last|next|previous|each|every|per|a|one|same) |(?:前回|先月|前月|昨年)の?)$`)
+	connector  = lazy.Regexp(`^(?: ?[:=] ?| (?:is|was|are|of|will be|should be|to|on|by) | ?[はがを][、 ]?)`)
+	amountNext = lazy.Regexp(`(?i)^(?:about |around |約|税込|税抜)?(?:[\p{Sc}\\]|usd|eur|jpy)? ?-?\d`)
+	dateNext   = lazy.Regexp(`(?i)^(?:\d{1,4}[-/.年月]\d|令和|r\d|(?:the )?\d{1,2}(?:st|nd|rd|th)? (?:of )?` + monthName + `\b|` + monthName + ` \d)`)
+	codeNext   = lazy.Regexp(`^(?:[A-Za-z#]*-?\d{3}|[A-Z]+-?\d|\d+[-/年月]|(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber)`)
+	nameNext   = lazy.Regexp(`^(?:\d|\p{Lu}\pL|[\p{Han}\p{Katakana}ー]{1,10}(?:です|でお願い|になります))`)
+	elsewhere  = lazy.Regexp(`^(?:以下|下記|上記|添付|別紙|別途|不要|未定|同様|空欄)`)
+	amountEnd  = lazy.Regexp(`\d ?$`)
+)
+
+// mention asks about a sentence that has a field's name with something like a value beside it: "Please run it for
+// month 2026-04". A name alone is prose: "Nothing is urgent this month".
+func (r *reader) mention(at int) int {
+	line := norm.NFKC.String(r.words(at))
+	for _, s := range r.spellings {
+		if r.given[s.field.Name] && len(r.doubts) > maxPassedOver {
+			continue
+		}
+		mentioned := s.each(line, func(before, after string) bool {
+			return !joinsWords(lastRune(s.text), firstRune(after)) && !someOther().MatchString(before) && r.standsByValue(s, before, after)
+		})
+		if mentioned && !r.inSignature(s.field, at) {
+			r.doubtLine(s.field, at)
+		}
+	}
+	return 1
+}
+
+func (r *reader) standsByValue(s spelling, before, after string) bool {
+	link := connector().FindString(after)
+	next := trim(after[len(link):])
+	stated := strings.ContainsAny(link, ":=は") || link == " is "
+	switch {
+	case link == "" && !strings.HasPrefix(after, " ") && !isWide(lastRune(s.text)):
+		return isNumeric(s.field) && amountEnd().MatchString(before)
+	case isNumeric(s.field): // The name may be the unit, as in "5,000 yen".
+		return !isLittleWord(s.text) && (amountNext().MatchString(next) || amountEnd().MatchString(before))
+	case s.field.Type == value.Date:
+		return dateNext().MatchString(next)
+	case s.field.Type == value.Boolean:
+		return strings.ContainsAny(link, ":=") && r.fits(s.field, firstWord(next))
+	case !takesAnything(s.field):
+		return r.fits(s.field, firstWord(next)) && (stated || !isLittleWord(s.text))
+	case takesProse(s.field) || isLittleWord(s.text):
+		return false
+	}
+	return codeNext().MatchString(next) || stated && nameNext().MatchString(next) && !elsewhere().MatchString(next)
+}

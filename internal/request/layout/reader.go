@@ -1,0 +1,161 @@
+package layout
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/clip"
+)
+
+// A rule reads one habit. It is given the index of a line that has words, and returns how many lines it has dealt
+// with from there, or 0 if the habit is not there.
+type rule func(r *reader, at int) (lines int)
+
+// rules are tried in this order on each line.
+func rules() [11]rule {
+	return [...]rule{
+		(*reader).disclaimer,
+		(*reader).table,
+		(*reader).tickBox,
+		(*reader).severalOnALine,
+		(*reader).nameAndValue,
+		(*reader).flattenedTable,
+		(*reader).valueBelow,
+		(*reader).noColon,
+		(*reader).statement,
+		(*reader).longerLabel,
+		(*reader).mention,
+	}
+}
+
+// reader reads one text.
+type reader struct {
+	Form
+	Reading
+	names     value.Names
+	spellings []spelling
+	lines     []string
+	closing   int             // the index of the greeting that the signature follows, or len(lines)
+	given     map[string]bool // by field name
+	doubts    []doubt
+}
+
+// doubt is a question that is asked only if its field gets no value from anywhere else.
+type doubt struct {
+	field value.Field
+	at    int
+	why   catalog.Text
+}
+
+// Text reads the values in words that are the sender's own.
+func (f Form) Text(text string) Reading {
+	if len(f.Fields) == 0 || text == "" {
+		return Reading{}
+	}
+	r := &reader{Form: f, names: value.Index(f.Fields), spellings: spellingsOf(f.Fields), given: map[string]bool{}}
+	r.lines = strings.Split(lineEnds.Replace(text), "\n")
+	r.closing = r.findClosing()
+	for _, pair := range f.Known {
+		if field, found := r.names.Find(pair.Name); found {
+			r.given[field.Name] = true
+		}
+	}
+	for at := 0; at < len(r.lines); {
+		at += r.readLine(at)
+	}
+	r.settleDoubts()
+	return r.Reading
+}
+
+var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n")
+
+func (r *reader) readLine(at int) (lines int) {
+	if r.words(at) == "" || strings.HasPrefix(r.words(at), ">") {
+		return 1
+	}
+	for _, try := range rules() {
+		if lines = try(r, at); lines > 0 {
+			return lines
+		}
+	}
+	return 1
+}
+
+// words returns a line without the space around it, and "" past the end.
+func (r *reader) words(at int) string {
+	if at >= len(r.lines) {
+		return ""
+	}
+	return trim(r.lines[at])
+}
+
+// nextWords returns the index of the first line with words from at on, or len(r.lines).
+func (r *reader) nextWords(at int) int {
+	for at < len(r.lines) && r.words(at) == "" {
+		at++
+	}
+	return min(at, len(r.lines))
+}
+
+func (r *reader) place(at int) Place { return Place{Line: at + 1, Text: excerpt(r.lines[at])} }
+
+func excerpt(line string) string {
+	const most = 80
+	return clip.Characters(strings.Join(strings.Fields(clip.Prefix(line, 8*most)), " "), most)
+}
+
+// take gives a field a value, unless a remark on its label puts that in doubt.
+func (r *reader) take(l label, typed string, at int, rule string) {
+	if l.remark != "" && !keepsMeaning(l.Field, l.remark) {
+		r.doubt(l.Field, at, catalog.RemarkUnclear.With(r.place(at).Text, excerpt(l.remark)))
+		return
+	}
+	r.given[l.Name] = true
+	r.Values = append(r.Values, Value{value.Pair{Name: l.Name, Value: r.tidy(l.Field, typed)}, r.place(at), rule})
+}
+
+func (r *reader) doubt(field value.Field, at int, why catalog.Text) {
+	const mostForAField = 5
+	count := 0
+	for _, d := range r.doubts {
+		if d.field.Name == field.Name {
+			count++
+		}
+	}
+	if count < mostForAField {
+		r.doubts = append(r.doubts, doubt{field, at, why})
+	}
+}
+
+// doubtLine is a doubt that has no more to say than which line raised it.
+func (r *reader) doubtLine(field value.Field, at int) {
+	r.doubt(field, at, catalog.LineUnclear.With(r.place(at).Text))
+}
+
+func (r *reader) settleDoubts() {
+	for _, d := range r.doubts {
+		if !r.given[d.field.Name] {
+			r.ask(d.field, d.why)
+		} else if !slices.ContainsFunc(r.Values, func(v Value) bool { return v.Line == d.at+1 && v.Name == d.field.Name }) {
+			r.passOver(r.place(d.at), catalog.GivenElsewhere.With(d.field.Title()))
+		}
+	}
+}
+
+// parses reports whether typed would be accepted for the field.
+func (r *reader) parses(field value.Field, typed string) bool {
+	_, err := field.Parse(typed, r.Locale)
+	return err == nil
+}
+
+// fits reports whether typed is plainly a value of the field, and not prose. Any words are a text, so a text must look
+// like a code, a number or a month.
+func (r *reader) fits(field value.Field, typed string) bool {
+	if takesAnything(field) {
+		return looksLikeValue(typed)
+	}
+	typed = r.tidy(field, typed)
+	return typed != "" && r.parses(field, typed)
+}

@@ -1,0 +1,76 @@
+package layout
+
+import (
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/fold"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// tidy takes off what stands around a value and is no part of it. A value that is still wrong then stays as typed,
+// so that the rejection quotes the sender.
+func (r *reader) tidy(field value.Field, typed string) string {
+	const longest = 200
+	typed = withoutLinkTargets(typed)
+	if takesAnything(field) || len(typed) > longest || r.parses(field, typed) {
+		return typed
+	}
+	if field.Default == "" && none().MatchString(fold.String(typed)) {
+		return ""
+	}
+	bare := politeEnd().ReplaceAllString(typed, "")
+	if isNumeric(field) && !r.parses(field, bare) {
+		bare = withoutTaxRemark(bare)
+	}
+	if bare != "" && r.parses(field, bare) {
+		return bare
+	}
+	return typed
+}
+
+var (
+	none      = lazy.Regexp(`^(?:[-‐–—―ー]+|n/?a|none|(?:特に|該当)?(?:なし|無し))$`)
+	politeEnd = lazy.Regexp(`(?:です|になります|となります|でお願い(?:します|いたします|致します)|也)?[.。．,、;]?$`)
+)
+
+// taxRemark matches, in folded text, the ways to say whether an amount has tax in it. It holds no number but a rate.
+const (
+	taxRate   = `(?: ?\d{1,2}(?:\.\d)? ?% ?)?`
+	taxName   = taxRate + `(?:sales tax|tax(?:es)?|vat|gst|mwst\.?|ust\.?)` + taxRate
+	taxRemark = `(?:(?:in[ck]l?\.?|including|inclusive of|excl?\.?|excluding|exclusive of|before|after|with|without|plus|zzgl\.?|\+) ?` + taxName +
+		`|` + taxName + `[ -](?:included|inclusive|incl\.?|excluded|exclusive|excl\.?|free)|gross|net|brutto|netto|ttc|ht` +
+		`|(?:消費)?税` + taxRate + `(?:込み?|抜き?|別|を?含む)(?:価格|金額)?` + taxRate + `|[内外]税|非課税|\+ ?(?:消費)?税)`
+)
+
+var taxAround = lazy.Regexp(`^\(?` + taxRemark + `\)? ?|,? ?[(\[※]? ?` + taxRemark + ` ?[)\]]?$`)
+
+func withoutTaxRemark(typed string) string {
+	folded := fold.String(typed)
+	if strings.ContainsAny(typed, "⁰¹²³⁴⁵⁶⁷⁸⁹") || !taxAround().MatchString(folded) { // Folding would turn 10² into 102.
+		return typed
+	}
+	return taxAround().ReplaceAllString(folded, "")
+}
+
+var linkTarget = lazy.Regexp(`([^\s<])( ?)<((?:mailto|tel|callto|sip|file):|https?://)([^<>\s]+)>`)
+
+// withoutLinkTargets drops the "<tel:…>" that Outlook's plain text puts straight after a link's words. After a space
+// the sender may have typed it, so there it goes only if it repeats them.
+func withoutLinkTargets(typed string) string {
+	if !strings.Contains(typed, "<") {
+		return typed
+	}
+	var kept strings.Builder
+	from := 0
+	for _, at := range linkTarget().FindAllStringSubmatchIndex(typed, -1) {
+		words := typed[from:at[3]]
+		target := strings.TrimSuffix(typed[at[8]:at[9]], "/")
+		glued := at[4] == at[5]
+		if glued || typed[at[6]:at[7]] == "tel:" || strings.HasSuffix(strings.TrimSuffix(words, "/"), target) {
+			kept.WriteString(words)
+			from = at[1]
+		}
+	}
+	return kept.String() + typed[from:]
+}
