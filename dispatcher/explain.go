@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/mail/parse"
-	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -24,6 +23,12 @@ type Verdict struct {
 	Text        string            `json:"text"`
 	Params      map[string]string `json:"params"`
 	Attachments []Attachment      `json:"attachments"`
+	// Sources says where each of Params came from. Notes are what the sender is told about how the mail was read.
+	Sources    []Source     `json:"sources"`
+	PassedOver []PassedOver `json:"passed_over"`
+	Notes      []string     `json:"notes"`
+	// ForwardedFrom is who wrote the mail that this one forwards, as the forward states it.
+	ForwardedFrom string `json:"forwarded_from"`
 	// Verified says whether the mail is from its From address. Verification says why, and Header is the proof.
 	Verified     bool   `json:"verified"`
 	Verification string `json:"verification"`
@@ -95,8 +100,9 @@ func explain(s *settings.Settings, m fetched) (Verdict, error) {
 		Mailbox: d.mailbox.Name, Rules: d.rules(s),
 	}
 	if d.process != nil {
-		v.Process, v.Params = d.process.Name, value.Resolve(d.process.Params, nil, d.given, d.process.Locale).Values
+		v.Process = d.process.Name
 	}
+	d.account(&v, s.Language)
 	for _, file := range d.mail.Files {
 		v.Attachments = append(v.Attachments, Attachment{file.Name, file.Size, file.SHA256})
 	}

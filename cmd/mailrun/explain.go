@@ -2,9 +2,7 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"os"
-	"slices"
 
 	"github.com/mailrun/mailrun/dispatcher"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -57,8 +55,11 @@ func printVerdict(a *app, path string, v dispatcher.Verdict) {
 	if v.Process != "" {
 		t.add("process", v.Process)
 	}
-	for _, name := range slices.Sorted(maps.Keys(v.Params)) {
-		t.add("parameter", name+" = "+v.Params[name])
+	if v.ForwardedFrom != "" {
+		t.add("forwarded from", v.ForwardedFrom)
+	}
+	for _, source := range v.Sources {
+		t.add("parameter", fmt.Sprintf("%s = %s (%s)", source.Name, v.Params[source.Name], describeSource(source)))
 	}
 	for _, file := range v.Attachments {
 		t.add("file", fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
@@ -70,5 +71,21 @@ func printVerdict(a *app, path string, v dispatcher.Verdict) {
 			t.add("rule", rule.Process+": no, "+rule.Reason)
 		}
 	}
+	for _, passed := range v.PassedOver {
+		t.add("passed over", fmt.Sprintf("%s (%s)", passed.Text, passed.Reason))
+	}
+	for _, note := range v.Notes {
+		t.add("note", note)
+	}
 	a.printf("%s: %s\n%s\n%s\nIts own words:\n%s\n", path, v.Action, indent(v.Reason), indent(t.String()), indent(v.Text))
+}
+
+func describeSource(source dispatcher.Source) string {
+	switch source.In {
+	case "text":
+		return fmt.Sprintf("line %d: %s", source.Line, source.Layout)
+	case "forward":
+		return fmt.Sprintf("line %d of the forwarded mail: %s", source.Line, source.Layout)
+	}
+	return "from the " + source.In
 }

@@ -51,6 +51,12 @@ func sealed(mediaType, name string, at place) error {
 	return nil
 }
 
+// isConfidential recognises Gmail's confidential mode, which sends a link in place of the text and the files.
+func isConfidential(mail *Mail) bool {
+	return mail.Header.Has("X-Gm-Locker") || strings.Contains(mail.Text, "https://confidential-mail.google.com/msg/") ||
+		strings.Contains(mail.Text, "via Gmail confidential mode")
+}
+
 // isPackaging reports whether a part was added by the mail program: a signature (RFC 1847 2.1), or the
 // resource fork of a Mac file (RFC 1740 4).
 func isPackaging(mediaType, name string, at place) bool {

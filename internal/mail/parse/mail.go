@@ -57,6 +57,8 @@ type Mail struct {
 	Invitation bool
 	// Logos names the pictures that were left out of Files, and Unopened the saved mails that could not be opened.
 	Logos, Unopened []string
+	// Doubtful names those of Logos that the words lead up to, so that the sender may have meant them.
+	Doubtful []string
 	// Identity is the text, and each file's name and hash, by the rules that job ids are made from. Those rules never
 	// change, so that a mail which is read again after an upgrade does not start a second job.
 	Identity []string
@@ -83,7 +85,12 @@ func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	mail.ForwardedFrom = forwardedFrom(mail.Earlier)
 	mail.Invitation = found.invitation
 	mail.Unopened = found.unopened
-	mail.Files, mail.Logos = chooseFiles(found.files, lines, body.own, append(body.pasted, found.screenshots...))
+	shown := append(body.pasted, found.screenshots...)
+	mail.Files, mail.Logos = chooseFiles(found.files, lines, body.own, shown)
+	mail.Doubtful = doubtfulPictures(found.files, shown)
+	if isConfidential(mail) {
+		r.fail(catalog.MailConfidential)
+	}
 	return mail, r.problem
 }
 

@@ -61,3 +61,19 @@ func (p pasted) isScreenshot(file File) bool {
 	}
 	return width >= 200 && height >= 200 || width >= 300 && height >= 160 && width <= 3*height
 }
+
+// doubtfulPictures names the pictures that are left out for their size, though the words lead up to them.
+func doubtfulPictures(files []attachment, pictures []pasted) (names []string) {
+	introduced := map[string]pasted{}
+	for _, p := range pictures {
+		if p.introduced {
+			introduced[p.id] = p
+		}
+	}
+	for _, file := range files {
+		if p, found := introduced[file.pictureID]; found && file.Size <= maxLogoBytes && !p.isScreenshot(file.File) {
+			names = append(names, safeName(file.Name))
+		}
+	}
+	return names
+}

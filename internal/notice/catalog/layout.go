@@ -74,6 +74,10 @@ var (
 		"it is in or below the signature",
 		"署名の中またはその下にあります",
 	}
+	IsLogo = Text{
+		"it is a logo, or a picture in a signature or in history",
+		"ロゴ、または署名や引用部分の画像です",
+	}
 	IsHistory = Text{
 		"it is quoted history",
 		"過去のメールの引用です",
@@ -113,5 +117,25 @@ var (
 	NoteUnopened = Text{
 		"These saved mails could not be opened, so the words and files inside them were not read: %s.",
 		"次の保存メールは開けなかったため、中の本文と添付ファイルは読み取っていません: %s。",
+	}
+)
+
+// Why a mail that names a process is not taken for a request.
+var (
+	IsInvitation = Text{
+		"This is an invitation to a meeting, or an answer to one, so nothing was started. To ask for the process, please send an ordinary mail.",
+		"会議の招待またはその返答のため、処理は開始しておりません。ご依頼の場合は、通常のメールでお送りください。",
+	}
+	RobotOnlyOnCc = Text{
+		"The robot is only on Cc, so it is not clear that this mail asks it for anything, and nothing was started. " +
+			"To ask for the process, please send the mail again with the robot in To.",
+		"ロボットが Cc にのみ指定されており、ご依頼かどうか判断できないため、処理は開始しておりません。" +
+			"ご依頼の場合は、ロボットを宛先（To）に指定して再送してください。",
+	}
+	IsPasswordMail = Text{
+		"This mail seems only to give the password for an earlier mail's files, so nothing was started. " +
+			"The robot does not open files with a password: if it needs them, please send them without one.",
+		"先のメールの添付ファイルのパスワード通知と判断したため、処理は開始しておりません。" +
+			"ロボットはパスワード付きのファイルを開きません。必要なファイルは、パスワードを付けずにお送りください。",
 	}
 )

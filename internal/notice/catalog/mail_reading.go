@@ -62,6 +62,12 @@ var (
 		"The mail is encrypted, so it could not be read. Please send it again without encryption.",
 		"メールが暗号化されているため、読み取れませんでした。お手数ですが、暗号化せずに再送してください。",
 	}
+	MailConfidential = Text{
+		"The mail was sent in Gmail's confidential mode, which leaves a link in place of its text and files. " +
+			"Please turn confidential mode off and send it again.",
+		"メールが Gmail の情報保護モードで送信されたため、本文と添付ファイルの代わりにリンクだけが届きました。" +
+			"お手数ですが、情報保護モードをオフにして再送してください。",
+	}
 	MailHeaderTooLarge = Text{
 		"The mail's header is over the limit of %d KB. Please send it as a new mail, to fewer recipients.",
 		"メールのヘッダーが上限の %d KB を超えています。お手数ですが、宛先を減らし、新しいメールとして再送してください。",

@@ -81,7 +81,7 @@ func (r *Router) add(route Route) error {
 }
 
 // Match finds the process named by the subject or else by a "process: NAME" line in text.
-// A subject that is a reply, asks a question or calls something off matches nothing, whatever the text says.
+// A subject that is a reply, asks a question, reports an outcome or calls something off matches nothing, whatever the text says.
 func (r *Router) Match(subject, text string) (Match, bool) {
 	s := readSubject(subject)
 	if s.isReply() || len(subject) > maxSubject {
@@ -91,7 +91,7 @@ func (r *Router) Match(subject, text string) (Match, bool) {
 	if c.Process == "" {
 		c = candidate{Match: Match{Process: r.byBody(text)}, rest: fold.String(s.text)}
 	}
-	if c.Process == "" || holdsBack(c.rest, c.own) {
+	if c.Process == "" || holdsBack(c.rest, c.own) || reportsOutcome(c.rest, c.own) {
 		return Match{}, false
 	}
 	return c.Match, true
