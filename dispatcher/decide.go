@@ -12,6 +12,7 @@ import (
 	"github.com/mailrun/mailrun/internal/mail/verify"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/layout"
 	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -50,6 +51,8 @@ type decision struct {
 	// given has the values in the mail, and checked what they come to, if it has got that far.
 	given   []value.Pair
 	checked *engine.Checked
+	// reading is how the values were found in its words.
+	reading layout.Reading
 }
 
 // decide applies the first rule that fits. It depends on the mail, the settings and the people file alone, and for
@@ -72,7 +75,7 @@ func (d decision) judge(s *settings.Settings, m fetched) (_ decision, err error)
 		return d, err
 	}
 	if d.process != nil {
-		d.given = append(d.fromSubject, value.Lines(d.mail.Text, d.process.Params)...)
+		d.readValues()
 	}
 	if d.automatic != "" && (!d.byMatch || !d.mayMatch(s)) {
 		return d.ignoreAutomatic(s), nil
@@ -195,6 +198,7 @@ func (d decision) judgeRequest(s *settings.Settings) (decision, error) {
 	if err != nil {
 		return d, notYet{err}
 	}
+	d.reading.Ask(&checked.Result, d.process.Params)
 	d.checked = &checked
 	switch {
 	case len(checked.Problems) > 0:
@@ -214,8 +218,10 @@ func (d decision) refuse(s *settings.Settings) catalog.Text {
 		return d.unreadable
 	case d.closed:
 		return catalog.ProcessNotOpen.With(d.process.Title())
+	case d.isPasswordMail():
+		return catalog.IsPasswordMail
 	case d.process != nil:
-		return catalog.Text{}
+		return d.notMeant(s)
 	case d.mailbox.HasOffers():
 		return catalog.NoSuchSubject
 	}

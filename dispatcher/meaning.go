@@ -10,13 +10,19 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// notMeant says why a mail whose subject names a process is no request even so. It is zero if the mail is one.
-func notMeant(mail *parse.Mail, box *settings.Mailbox) catalog.Text {
-	robot := strings.ToLower(box.Robot.Address)
+// notMeant says why a mail whose subject names a process is no request even so. It is zero if the mail is one, as
+// any mail is that the process's match takes.
+func (d decision) notMeant(s *settings.Settings) catalog.Text {
+	if d.process.Match != nil {
+		if key, _ := d.misfit(s, d.process); key == "" {
+			return catalog.Text{}
+		}
+	}
+	robot := strings.ToLower(d.mailbox.Robot.Address)
 	switch {
-	case mail.Invitation:
+	case d.mail.Invitation:
 		return catalog.IsInvitation
-	case slices.Contains(mail.Cc, robot) && !slices.Contains(mail.To, robot):
+	case slices.Contains(d.mail.Cc, robot) && !slices.Contains(d.mail.To, robot):
 		return catalog.RobotOnlyOnCc
 	}
 	return catalog.Text{}

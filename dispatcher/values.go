@@ -1,24 +1,18 @@
 package dispatcher
 
 import (
-	"maps"
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/layout"
-	"github.com/mailrun/mailrun/internal/request/route"
-	"github.com/mailrun/mailrun/internal/request/value"
 )
 
-// readValues finds the values for d.process in the mail's words. fromSubject has those that its subject gave.
-func (d *decision) readValues(router *route.Router, fromSubject map[string]string) {
-	form := layout.Form{Fields: d.process.Params, Locale: d.process.Locale}
-	for _, name := range slices.Sorted(maps.Keys(fromSubject)) {
-		form.Known = append(form.Known, value.Pair{Name: name, Value: fromSubject[name]})
-	}
+// readValues finds the values for d.process in the mail's words.
+func (d *decision) readValues() {
+	form := layout.Form{Fields: d.process.Params, Locale: d.process.Locale, Known: d.fromSubject}
 	d.reading = form.Request(d.mail, func(subject string) bool {
-		match, found := router.Match(notice.Untagged(subject), "")
+		match, found := d.mailbox.Router.Match(notice.Untagged(subject), "")
 		return found && match.Process == d.process.Name
 	})
 	d.given = slices.Concat(form.Known, d.reading.Pairs())

@@ -80,7 +80,7 @@ var (
 	}
 	DateWrongWeekday = Text{
 		"has the wrong day of the week: %[1]s is a %[2]s. Please check the date.",
-		"は曜日が合いません（%[1]s は%[3]s曜日です）。日付をご確認ください。",
+		"は曜日が合いません（%[1]s は%[2]s曜日です）。日付をご確認ください。",
 	}
 	NotADate = Text{
 		"is not a date with a year, month and day. Please write one such as 2026-04-01.",

@@ -6,6 +6,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
 
@@ -25,7 +26,7 @@ func (f Form) Request(mail *parse.Mail, sameProcess func(subject string) bool) R
 	f.accountForSignature(&own, mail)
 	earlier := f.readEarlier(mail.Earlier, true)
 	switch {
-	case len(own.Values) > 0:
+	case len(own.Values) > 0, route.IsReply(mail.Subject) && !slices.ContainsFunc(earlier, earlierReading.isForwarded):
 		f.passOverEarlier(&own, earlier, sameProcess)
 	case len(earlier) > 0:
 		f.takeEarlier(&own, earlier)
@@ -40,6 +41,8 @@ type earlierReading struct {
 	parse.Earlier
 	Reading
 }
+
+func (e earlierReading) isForwarded() bool { return e.Forwarded }
 
 // readEarlier returns the outermost earlier mails that have anything to say about the fields.
 func (f Form) readEarlier(mails []parse.Earlier, forwarded bool) (found []earlierReading) {

@@ -155,6 +155,8 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 		return r.fits(s.field, firstWord(next)) && (stated || !isLittleWord(s.text))
 	case takesProse(s.field) || isLittleWord(s.text):
 		return false
+	case link == "" && unicode.In(lastRune(before), unicode.Han, unicode.Katakana): // the end of a longer word, as in 大阪支店
+		return false
 	}
 	return codeNext().MatchString(next) || stated && nameNext().MatchString(next) && !elsewhere().MatchString(next)
 }

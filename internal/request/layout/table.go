@@ -107,6 +107,9 @@ func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) b
 	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil {
 		return true
 	}
+	if !strings.ContainsAny(r.lines[at], "\t|│┃｜") && (endsSentence(r.words(at)) || isGreeting(r.words(at))) {
+		return true
+	}
 	if len(cells) < 2 { // A row whose other cells are empty has lost its tabs.
 		_, named := r.label(cells[0])
 		return named || !above.hasHeadingsSideBySide() || afterBlank || r.endsValue(at) || isSentence(r.words(at))
@@ -198,7 +201,7 @@ func isFormHeader(w row, below []row) bool {
 // headsColumns decides whether a row's values are below it, and not beside its names.
 func (r *reader) headsColumns(w row, below []row, first bool) bool {
 	if w.hasHeadingsSideBySide() && !slices.ContainsFunc(w.cells, hasDigit) {
-		return true
+		return len(w.cells) > 2 || len(below) == 0 || below[0].labels[0].Name == "" // Otherwise a value happens to be a name.
 	}
 	if len(below) == 0 || len(below[0].labels) > 0 {
 		return false

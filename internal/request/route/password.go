@@ -15,6 +15,7 @@ var (
 	passwordRemark = lazy.Regexp(`\| (?:(?:the|your|zip|file|files|attachment|attached|download|decryption|添付|ファイル|解凍|開封|復号化?|ダウンロード|暗号化?|用|の) ?)*` +
 		passwordWord + `(?: ?(?:notice|notification|information|info|e?mail|for(?: [^|]*)?|の|ご|通知|連絡|送付|案内|お知らせ|メール|です))* \|`)
 	passwordAtEnd = lazy.Regexp(`\S (?:password|pw|パスワード)(?: notice| notification|通知|のご?連絡|の?送付)?$`)
+	aboutPassword = lazy.Regexp(`reset|new pass|change|forgot|unlock|expired|再発行|再設定|初期化|変更|リセット|忘れ`)
 
 	passwordNamed = lazy.Regexp(passwordWord)
 	// passwordShown is a password itself: after its label, or alone on a line.
@@ -30,7 +31,8 @@ var (
 func IsPasswordMail(subject, text string, hasValues bool) bool {
 	const longest = 4000
 	subject = fold.String(clip.Prefix(subject, maxSubject))
-	tagged := mentionsPassword(subject) && (passwordRemark().MatchString(remarksOf(subject)) || passwordAtEnd().MatchString(subject))
+	tagged := mentionsPassword(subject) && (passwordRemark().MatchString(remarksOf(subject)) || passwordAtEnd().MatchString(subject)) &&
+		!aboutPassword().MatchString(subject)
 	text = clip.Prefix(text, longest)
 	if !tagged && !mentionsPassword(strings.ToLower(text)) {
 		return false
@@ -46,7 +48,7 @@ func IsPasswordMail(subject, text string, hasValues bool) bool {
 	case hasValues:
 		return tagged && shown && forFile
 	case tagged:
-		return shown || forFile || !strings.Contains(strings.TrimSpace(text), " ") && strings.TrimSpace(text) != "" && passwordShown().MatchString(text)
+		return passwordShown().MatchString(text) || forFile || opensFile().MatchString(text)
 	}
 	return shown && (forFile || opensFile().MatchString(text))
 }

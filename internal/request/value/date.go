@@ -39,7 +39,7 @@ func readDate(typed string, loc Locale) (string, refusal) {
 		return "", cause
 	}
 	if actual := weekdayNames(day); weekday != "" && !strings.Contains(actual, weekday) {
-		return "", because(catalog.DateWrongWeekday, day.Format(time.DateOnly), day.Weekday(), actual[3:])
+		return "", because(catalog.DateWrongWeekday, day.Format(time.DateOnly), catalog.Text{EN: day.Weekday().String(), JA: actual[3:]})
 	}
 	return day.Format(time.DateOnly), nil
 }
