@@ -102,7 +102,7 @@ func explain(s *settings.Settings, m fetched) (Verdict, error) {
 	if d.process != nil {
 		v.Process = d.process.Name
 	}
-	d.account(&v, s.Language)
+	d.explainValues(&v, s.Language)
 	for _, file := range d.mail.Files {
 		v.Attachments = append(v.Attachments, Attachment{file.Name, file.Size, file.SHA256})
 	}

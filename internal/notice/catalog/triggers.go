@@ -6,8 +6,8 @@ var (
 		"About an earlier request, please reply to the robot's notice. For a new one, write a new mail.",
 		"ロボットからの通知以外への返信のため、処理の開始や変更は行っておりません。" +
 			"以前のご依頼についてはロボットからの通知にご返信ください。新しいご依頼は新規メールでお送りください。"}
-	NoSuchSubject = Text{"The subject does not ask for any process that the robot knows. A question starts nothing.",
-		"件名に該当する処理が見つかりませんでした。ご質問の形の件名では、処理を開始しません。"}
+	NoSuchSubject = Text{"The subject does not ask for any process that the robot knows. A question starts nothing, and nor does a report of trouble or of an outcome.",
+		"件名に該当する処理が見つかりませんでした。ご質問や、不具合・結果のご報告の形の件名では、処理を開始しません。"}
 	ProcessNotOpen = Text{"The process %s is not open to this sender. Please ask the operators if you need it.",
 		"処理「%s」は、このアドレスからはご依頼いただけません。必要な場合は運用担当者にご相談ください。"}
 	NoRuleFits = Text{"This address is read by a robot, which does not take mail of this kind. Nothing was started.",

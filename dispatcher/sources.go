@@ -26,8 +26,8 @@ type PassedOver struct {
 	Reason string `json:"reason"`
 }
 
-// account adds to a verdict the parameters, where each came from, and what was passed over.
-func (d decision) account(v *Verdict, language string) {
+// explainValues adds to a verdict the parameters, where each came from, and what was passed over.
+func (d decision) explainValues(v *Verdict, language string) {
 	v.ForwardedFrom = d.mail.ForwardedFrom
 	v.Sources = []Source{}
 	v.PassedOver = []PassedOver{}
