@@ -107,13 +107,3 @@ func oneLine(text string) string {
 	}
 	return strings.Join(strings.FieldsFunc(text, func(r rune) bool { return r == ' ' || r == '\n' || r == '\t' }), " ")
 }
-
-func shorten(text string, limit int) string {
-	count := 0
-	for at := range text {
-		if count++; count > limit {
-			return text[:at] + "…"
-		}
-	}
-	return text
-}

@@ -17,10 +17,10 @@ func (w *Writer) Check() error {
 		return nil
 	}
 	problems := strays(w.s.Templates)
-	for _, language := range [...]string{"en", "ja"} {
-		e := newEdition(w.s.Templates, language, w.marker)
+	for language, set := range newTemplateSets(w.s.Templates, w.marker) {
 		for _, sample := range samples() {
-			if _, err := e.render("", w.view(sample.Notice, sample.Content, sample.Files)); err != nil {
+			sample.Content.Language = language
+			if _, err := set.render("", w.view(sample.Notice, sample.Content, sample.Files)); err != nil {
 				problems = append(problems, strings.TrimPrefix(err.Error(), "template: "))
 			}
 		}

@@ -54,10 +54,9 @@ func form(fields []notice.Param) string {
 }
 
 func names(all []string, language string) string {
-	separator := catalog.Text{EN: ", ", JA: "、"}.In(language)
-	shown := oneLine(strings.Join(all[:min(len(all), namesShown)], separator))
+	shown := oneLine(catalog.List(all[:min(len(all), namesShown)]).In(language))
 	if len(all) <= namesShown {
 		return shown
 	}
-	return catalog.New("%s and %d more", "%s ほか %d 件", shown, len(all)-namesShown).In(language)
+	return catalog.AndMoreNames.With(shown, len(all)-namesShown).In(language)
 }

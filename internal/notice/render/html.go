@@ -2,49 +2,82 @@ package render
 
 import (
 	"bytes"
-	"html"
+	"fmt"
+	"html/template"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
-// What the layout's definitions see. Text is escaped here, once, which costs far less than html/template's
-// escaping at every use.
+// What the layout's definitions see. A Text is a string or, if it has line breaks to show, HTML.
 type (
-	page struct{ Language, Event, Accent, Body string }
+	page struct {
+		Language, Event, Accent string
+		Body                    template.HTML
+	}
 	part struct {
-		Accent, Text string
-		Entries      []entry
+		Accent  string
+		Text    any
+		Entries []partEntry
+	}
+	partEntry struct {
+		Name string
+		Text any
 	}
 )
 
-func (e *edition) html(scratch *bytes.Buffer, blocks []block, v *view) (string, error) {
+// outlookComment matches either end of a conditional comment, which html/template would drop like any comment.
+var outlookComment = lazy.Regexp(`<!--\[if [^\]]*\]>(<!--\s*-->|<!-->)?|(<!--)?<!\[endif\]-->`)
+
+// parseLayout reads the built-in layout, and over it the definitions that the folder's layout changes.
+func (e *templateSet) parseLayout() (*template.Template, error) {
+	custom, _, err := e.override(layoutFile)
+	if err != nil {
+		return nil, err
+	}
+	layout := template.New(layoutFile).Funcs(template.FuncMap{
+		"verbatim": func(markup string) template.HTML { return template.HTML(markup) }, //nolint:gosec // the layout's own text
+	})
+	for _, text := range []string{builtIn(layoutFile), custom} {
+		text = outlookComment().ReplaceAllStringFunc(text, func(markup string) string {
+			return fmt.Sprintf("{{verbatim %q}}", markup)
+		})
+		if _, err := layout.Parse(text); err != nil {
+			return nil, err
+		}
+	}
+	return layout, nil
+}
+
+func (e *templateSet) html(scratch *bytes.Buffer, blocks []block, v *view) (string, error) {
 	layout, err := e.layout()
 	if err != nil {
 		return "", err
 	}
-	p := &part{Accent: accent(v)}
+	colour := accent(v)
 	for _, b := range blocks {
-		p.Entries = escape(p.Entries[:0], b)
-		p.Text = p.Entries[0].Text
-		if err := layout.ExecuteTemplate(scratch, b.kind, p); err != nil {
+		entries := partEntries(b)
+		if err := layout.ExecuteTemplate(scratch, b.kind, &part{colour, entries[0].Text, entries}); err != nil {
 			return "", err
 		}
 		scratch.WriteByte('\n')
 	}
-	err = layout.ExecuteTemplate(scratch, "page", &page{e.language, v.Event, p.Accent, drain(scratch)})
+	body := template.HTML(drain(scratch)) //nolint:gosec // the layout has just escaped it
+	err = layout.ExecuteTemplate(scratch, "page", &page{e.language, v.Event, colour, body})
 	return drain(scratch), err
 }
 
-func escape(escaped []entry, b block) []entry {
-	for _, e := range b.entries {
-		e.Name, e.Text = html.EscapeString(e.Name), html.EscapeString(e.Text)
-		if b.kind != pre {
-			e.Text = strings.ReplaceAll(e.Text, "\n", "<br>\n")
+func partEntries(b block) []partEntry {
+	entries := make([]partEntry, len(b.entries))
+	for i, e := range b.entries {
+		entries[i] = partEntry{e.Name, e.Text}
+		if b.kind != pre && strings.Contains(e.Text, "\n") {
+			lines := strings.ReplaceAll(template.HTMLEscapeString(e.Text), "\n", "<br>\n")
+			entries[i].Text = template.HTML(lines) //nolint:gosec // escaped on the line above
 		}
-		escaped = append(escaped, e)
 	}
-	return escaped
+	return entries
 }
 
 func accent(v *view) string {
@@ -59,7 +92,7 @@ func accent(v *view) string {
 		return "#a15c00"
 	case notice.Failed, notice.Alert:
 		return "#b3362d"
-	case notice.Cancelled, notice.Message:
+	case notice.Cancelled, notice.Withdrawn, notice.Message:
 		return "#5b6572"
 	}
 	return "#2459a6"

@@ -6,6 +6,7 @@ package render
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"fmt"
@@ -15,6 +16,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -23,8 +25,8 @@ import (
 type Writer struct {
 	s               *settings.Settings
 	marker          marker
-	builtIn, custom *edition // custom is nil without a templates folder
-	reported        sync.Map // the events whose override has failed and been logged
+	builtIn, custom map[string]*templateSet // by language; custom is nil without a templates folder
+	reported        sync.Map                // the events whose override has failed and been logged
 }
 
 // A Letter is a notice as its reader sees it.
@@ -50,14 +52,22 @@ type Attachment struct {
 // New reads no template: each is parsed when a notice first needs it.
 func New(s *settings.Settings) (*Writer, error) {
 	w := &Writer{s: s, marker: marker("\x00" + rand.Text())}
-	w.builtIn = newEdition("", s.Language, w.marker)
+	w.builtIn = newTemplateSets("", w.marker)
 	if s.Templates != "" {
 		if info, err := os.Stat(s.Templates); err != nil || !info.IsDir() {
 			return nil, s.Problem("templates", "there is no folder %s: make it, or leave the key out", s.Templates)
 		}
-		w.custom = newEdition(s.Templates, s.Language, w.marker)
+		w.custom = newTemplateSets(s.Templates, w.marker)
 	}
 	return w, nil
+}
+
+// language returns the reader's language.
+func (w *Writer) language(c notice.Content) string {
+	if cmp.Or(c.Language, w.s.Language) == catalog.Japanese {
+		return catalog.Japanese
+	}
+	return catalog.English
 }
 
 // Render returns a notice's subject, text and HTML. It logs a broken override to ctx's logger, once.
@@ -65,7 +75,7 @@ func (w *Writer) Render(ctx context.Context, n queue.Notice, c notice.Content, f
 	subject := w.subject(n, c).String()
 	v := w.view(n, c, files)
 	if w.custom != nil {
-		letter, err := w.custom.render(subject, v)
+		letter, err := w.custom[v.language].render(subject, v)
 		if err == nil {
 			return letter, nil
 		}
@@ -74,11 +84,11 @@ func (w *Writer) Render(ctx context.Context, n queue.Notice, c notice.Content, f
 				Msg("a template is broken, so the built-in one is used: mailrun check lists what to fix")
 		}
 	}
-	return w.builtIn.render(subject, v)
+	return w.builtIn[v.language].render(subject, v)
 }
 
-func (e *edition) render(subject string, v *view) (Letter, error) {
-	wording, err := e.wording(v.Event)
+func (e *templateSet) render(subject string, v *view) (Letter, error) {
+	wording, err := e.wording(v.Event, v.Kind)
 	if err != nil {
 		return Letter{}, err
 	}

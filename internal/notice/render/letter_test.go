@@ -112,7 +112,7 @@ func TestWhatEachNoticeSays(t *testing.T) {
 		en, ja string
 	}{
 		{notice.Received, notice.Content{}, "number 3 in the queue", "3 番目"},
-		{notice.Received, notice.Content{Opens: opens}, "Mon 6 Apr 2026, 09:00 JST", "2026年4月6日（月）09:00 JST"},
+		{notice.Received, notice.Content{Opens: opens}, "Mon 6 Apr 2026, 09:00 JST", "2026年4月6日（月）09:00（日本時間）"},
 		{notice.Failed, notice.Content{}, "do not resend", "再送はなさらない"},
 		{notice.Status, notice.Content{State: queue.Waiting, Step: "manager"}, "Step: manager", "ステップ: manager"},
 		{notice.Status, notice.Content{State: queue.Waiting, Batch: &notice.Batch{Total: 9, Rows: &queue.Rows{Left: 7}}}, "Left: 7", "残り: 7 行"},

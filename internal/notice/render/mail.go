@@ -14,6 +14,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 // maxLine is RFC 5322 2.1.1's limit, less CRLF.
@@ -79,7 +80,7 @@ func fileName(name string) string {
 	if len(name) <= maxBytes {
 		return name
 	}
-	extension := shorten(path.Ext(name), 10)
+	extension := clip.Characters(path.Ext(name), 10)
 	return strings.ToValidUTF8(name[:maxBytes-len(extension)], "") + extension
 }
 

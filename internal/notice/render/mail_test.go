@@ -4,8 +4,10 @@ import (
 	"bytes"
 	"fmt"
 	"io"
+	"maps"
 	"mime"
 	netmail "net/mail"
+	"slices"
 	"strings"
 	"testing"
 
@@ -122,7 +124,7 @@ func TestNoTextAddsAHeaderOrSpoilsALine(t *testing.T) {
 	rapid.Check(t, func(r *rapid.T) {
 		text := strings.Join(rapid.SliceOfN(pieces, 0, 12).Draw(r, "text"), "")
 		c := notice.Content{Subject: text, Text: text, Thread: []string{text}, Process: "pay"}
-		event := rapid.SampledFrom(events()).Draw(r, "event")
+		event := rapid.SampledFrom(slices.Sorted(maps.Keys(kinds()))).Draw(r, "event")
 		if _, h := write(t, w, of(event), c, Files{Attached: []Attachment{{Name: text}}}); h["Bcc"] != nil || h.Get("X-Mailrun-Event") != event {
 			r.Fatalf("got %v", h)
 		}

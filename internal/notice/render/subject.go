@@ -8,6 +8,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 // maxSubject, in characters, is about where Outlook cuts a subject off, less room for the tag.
@@ -23,18 +24,41 @@ func ref(n queue.Notice, c notice.Content) notice.Ref {
 // subject is the same for all of a job's notices to one person, which Gmail and Outlook need to thread them.
 func (w *Writer) subject(n queue.Notice, c notice.Content) subject {
 	if n.Event == notice.Message {
-		return subject{words: shorten(oneLine(c.Subject), 900)}
+		return subject{words: clip.Characters(oneLine(c.Subject), 900)}
 	}
 	words, tag := oneLine(notice.Untagged(c.Subject)), oneLine(ref(n, c).Tag())
 	if n.Event == notice.Alert {
-		return subject{"[mailrun] ", shorten(words, maxSubject), tag}
+		return subject{"[mailrun] ", clip.Characters(words, maxSubject), tag}
 	}
-	words = shorten(cmp.Or(withoutRe(words), c.Process), maxSubject)
-	if n.Event == notice.Approval || c.Token != "" {
-		needed := catalog.Text{EN: "Approval needed: ", JA: "【承認依頼】"}.In(w.s.Language)
-		return subject{"", needed + strings.TrimPrefix(words, needed), tag}
+	words = clip.Characters(cmp.Or(withoutRe(words), oneLine(c.Title), c.Process), maxSubject)
+	var label catalog.Text
+	switch wanted := wantedOfReader(n, c); {
+	case n.Event == notice.Withdrawn:
+		label = catalog.WithdrawnSubject
+	case wanted == queue.ForTask:
+		label = catalog.TaskSubject
+	case wanted == queue.ForApproval:
+		label = catalog.ApprovalSubject
+	default:
+		return subject{"Re: ", words, tag}
 	}
-	return subject{"Re: ", words, tag}
+	prefix := label.In(w.language(c))
+	return subject{"", prefix + strings.TrimPrefix(words, prefix), tag}
+}
+
+// wantedOfReader says whether a notice asks its reader for an approval or a task. It returns "" for neither.
+func wantedOfReader(n queue.Notice, c notice.Content) queue.Wait {
+	switch {
+	case n.Event == notice.Task, n.Event == notice.Help && c.Kind == notice.ForAssignee:
+		return queue.ForTask
+	case n.Event == notice.Approval:
+		return queue.ForApproval
+	case c.Token == "", n.Event == notice.Question, n.Event == notice.Withdrawn:
+		return ""
+	case c.WaitsFor == queue.ForTask:
+		return queue.ForTask
+	}
+	return queue.ForApproval
 }
 
 // withoutRe leaves room for just one "Re:" (RFC 5322 3.6.5).

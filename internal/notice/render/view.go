@@ -1,63 +1,120 @@
 package render
 
 import (
-	"net/url"
+	"cmp"
 	"strings"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
-// view is what templates see. docs/notices.md promises every field.
+// view is what templates see. docs/notices.md promises every exported field and method.
 type view struct {
-	Event, Kind, Job, To, Robot              string
-	Subject, Process, From, State, Step, By  string
-	Text, Reason, Log                        string
-	Place                                    int
-	Opens, Expires                           string
-	Params, Form                             []notice.Param
-	Results                                  []notice.Result
-	Offers                                   []notice.Offer
-	Fixes                                    []notice.Fix
-	Approvers                                []string
-	Names, Attached, TooLarge, Blocked, Lost []string
-	Correctable, Touched, NoSheet            bool
-	Batch                                    *batchView
-	ApproveLink, RejectLink                  string
+	Event, Kind, Job, To, Robot                      string
+	Name, Role                                       string
+	Subject, Process, From, State, Step, By          string
+	Title, StepTitle                                 string
+	Text, Reason, Log                                string
+	Said, Question, Instructions                     string
+	Notes                                            []string
+	Exchanges                                        []notice.Exchange
+	First                                            *firstView
+	Place, Need                                      int
+	Opens, Expires                                   string
+	WaitsFor, Until, Child                           string
+	Ahead                                            []aheadView
+	Params, Form                                     []notice.Param
+	FormLines                                        string
+	Results, Approvals                               []notice.Result
+	Offers                                           []notice.Offer
+	Fixes                                            []notice.Fix
+	Approvers, For                                   []string
+	Names, Attached, TooLarge, Blocked, Lost         []string
+	Correctable, Touched, NoSheet                    bool
+	Batch                                            *batchView
+	ApproveLink, RejectLink, DoneLink, RunAnywayLink string
+
+	language string
+	zone     *time.Location
+	people   map[string]string
+}
+
+type firstView struct{ Job, Subject, State, Created string }
+
+type aheadView struct {
+	Title, WaitsFor, Until string
+	People                 []string
 }
 
 type batchView struct {
-	Total, Passed                                int
+	Total, Passed, Wrong                         int
+	Totals                                       []notice.Param
 	Started                                      bool
 	Left, Completed, Rejected, Failed, Cancelled int
+	// These three add up to Rejected.
+	ToCorrect, Repeats, Resent int
 	// Sheet names the returned sheet, if it is attached.
 	Sheet string
 }
 
 func (w *Writer) view(n queue.Notice, c notice.Content, files Files) *view {
 	v := &view{
-		Event: n.Event, Kind: c.Kind, Job: n.Job, To: n.To, Robot: w.robot(n).Address,
-		Subject: shorten(oneLine(notice.Untagged(c.Subject)), maxSubject), Process: c.Process, From: oneLine(c.From),
-		State: string(c.State), Step: c.Step, By: oneLine(c.By), Text: said(c.Text), Reason: said(c.Reason), Log: said(c.Log),
-		Place: n.Place, Opens: w.when(c.Opens), Expires: w.when(c.Expires),
-		Params: c.Params, Form: c.Form, Offers: c.Offers, Results: c.Results, Fixes: c.Fixes, Approvers: c.Approvers,
+		language: w.language(c), zone: w.s.Zone, people: c.People,
+		Event: n.Event, Kind: c.Kind, Job: n.Job, To: n.To, Robot: w.robot(n).Address, Name: oneLine(c.Name), Role: c.Role,
+		Subject: shownSubject(c.Subject), Process: c.Process, From: oneLine(c.From), State: string(c.State), Step: c.Step,
+		By: oneLine(c.By), Title: cmp.Or(c.Title, c.Process), StepTitle: cmp.Or(c.StepTitle, c.Step),
+		Text: said(c.Text), Reason: said(c.Reason), Log: said(c.Log),
+		Said: said(c.Said), Question: said(c.Question), Instructions: said(c.Instructions), Notes: c.Notes, Exchanges: c.Exchanges,
+		Place: n.Place, Need: c.Need, WaitsFor: string(c.WaitsFor), Child: oneLine(c.Child),
+		Params: c.Params, Form: c.Form, FormLines: form(c.Form), Fixes: c.Fixes, Approvers: c.Approvers, For: c.For,
 		Names: c.Names, TooLarge: files.TooLarge, Blocked: files.Blocked, Lost: files.Lost,
 		Correctable: c.Correctable, Touched: c.Touched, NoSheet: files.NoSheet,
+	}
+	v.Opens = v.when(c.Opens)
+	v.Expires = v.when(c.Expires)
+	v.Until = v.when(c.Until)
+	if wanted := wantedOfReader(n, c); wanted != "" {
+		v.WaitsFor = string(wanted)
 	}
 	for _, file := range files.Attached {
 		v.Attached = append(v.Attached, file.Name)
 	}
+	for _, offer := range c.Offers {
+		offer.Title = cmp.Or(offer.Title, offer.Process)
+		v.Offers = append(v.Offers, offer)
+	}
+	for _, step := range c.Ahead {
+		v.Ahead = append(v.Ahead, aheadView{step.Title, string(step.WaitsFor), v.when(step.Until), step.People})
+	}
+	if first := c.First; first != nil {
+		v.First = &firstView{first.Job, shownSubject(first.Subject), string(first.State), v.when(first.Created)}
+	}
 	if c.Batch != nil {
 		v.Batch = viewBatch(c.Batch, files)
 	}
-	if c.Token != "" {
-		subject := w.subject(n, c)
-		v.ApproveLink = w.mailto(v.Robot, subject, catalog.Text{EN: "approve", JA: "承認"})
-		v.RejectLink = w.mailto(v.Robot, subject, catalog.Text{EN: "reject: ", JA: "却下: "})
-	}
+	v.addResults(c.Results)
+	v.addLinks(w.subject(n, c), c.Token != "")
 	return v
+}
+
+// addResults also lists the approvals among them by themselves, with names in place of addresses.
+func (v *view) addResults(results []notice.Result) {
+	for _, result := range results {
+		result.Title = cmp.Or(result.Title, result.Step)
+		v.Results = append(v.Results, result)
+		if result.By != "" {
+			result.By = v.Who(result.By)
+			result.For = v.Who(result.For)
+			v.Approvals = append(v.Approvals, result)
+		}
+	}
+}
+
+func shownSubject(subject string) string {
+	return clip.Characters(oneLine(notice.Untagged(subject)), maxSubject)
 }
 
 // said makes blank text empty, for a template's "if".
@@ -69,9 +126,15 @@ func said(text string) string {
 }
 
 func viewBatch(b *notice.Batch, files Files) *batchView {
-	v := &batchView{Total: b.Total, Passed: b.Passed}
-	if r := b.Rows; r != nil {
-		v.Started, v.Left, v.Completed, v.Rejected, v.Failed, v.Cancelled = true, r.Left, r.Completed, r.Rejected, r.Failed, r.Cancelled
+	v := &batchView{Total: b.Total, Passed: b.Passed, Wrong: b.Wrong, Totals: b.Totals, Repeats: b.Repeats, Resent: b.Resent}
+	if rows := b.Rows; rows != nil {
+		v.Started = true
+		v.Left = rows.Left
+		v.Completed = rows.Completed
+		v.Rejected = rows.Rejected
+		v.Failed = rows.Failed
+		v.Cancelled = rows.Cancelled
+		v.ToCorrect = max(0, rows.Rejected-b.Repeats-b.Resent)
 	}
 	if b.Sheet != nil && len(files.Attached) > 0 && files.Attached[0].Name == b.Sheet.Name {
 		v.Sheet = oneLine(b.Sheet.Name)
@@ -79,25 +142,19 @@ func viewBatch(b *notice.Batch, files Files) *batchView {
 	return v
 }
 
-func (w *Writer) when(t time.Time) string {
+// when writes a time as the reader's language does.
+func (v *view) when(t time.Time) string {
 	if t.IsZero() {
 		return ""
 	}
-	t = t.In(w.s.Zone)
-	if w.s.Language == "ja" {
-		return t.Format("2006年1月2日（" + string([]rune("日月火水木金土")[t.Weekday()]) + "）15:04 MST")
+	t = t.In(v.zone)
+	if v.language != catalog.Japanese {
+		return t.Format("Mon 2 Jan 2006, 15:04 MST")
 	}
-	return t.Format("Mon 2 Jan 2006, 15:04 MST")
-}
-
-// mailto keeps the link short, since Windows cuts one off at about 2,000 characters.
-func (w *Writer) mailto(robot string, s subject, body catalog.Text) string {
-	s.lead, s.words = "Re: ", shorten(s.words, 60)
-	to := strings.ReplaceAll(percent(robot), "%40", "@")
-	return "mailto:" + to + "?subject=" + percent(s.String()) + "&body=" + percent(body.In(w.s.Language))
-}
-
-// percent writes a space as %20: in a mailto link, "+" is a plus sign (RFC 6068 5).
-func percent(text string) string {
-	return strings.ReplaceAll(url.QueryEscape(text), "+", "%20")
+	weekday := string([]rune("日月火水木金土")[t.Weekday()])
+	zone, _ := t.Zone()
+	if zone == "JST" {
+		zone = "日本時間"
+	}
+	return t.Format("2006年1月2日（"+weekday+"）15:04") + "（" + zone + "）"
 }
