@@ -1,0 +1,220 @@
+package convert
+
+import (
+	"bytes"
+	"context"
+	"io"
+	"strconv"
+	"strings"
+
+	"github.com/richardlehane/mscfb"
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
+
+	"github.com/mailrun/mailrun/internal/text/charset"
+)
+
+const compoundFileMark = "\xd0\xcf\x11\xe0"
+
+// IsXLS reports whether data is in Office's older container, or is the bare records that some systems write.
+func IsXLS(data []byte) bool {
+	if bytes.HasPrefix(data, []byte(compoundFileMark)) {
+		return true
+	}
+	return len(data) > 8 && data[0] == 0x09 && data[1] <= 0x08 && data[2] >= 4 && data[2] <= 20 && data[3] == 0
+}
+
+// XLS converts a workbook of Excel 5 to 2003 (MS-XLS). Before Excel 97, text is in the code page that the file
+// names, or else in unlabelled.
+func XLS(ctx context.Context, data []byte, unlabelled encoding.Encoding) ([]byte, error) {
+	stream, err := workbookStream(data)
+	if err != nil {
+		return nil, err
+	}
+	x := &xls{book: newBook(ctx), stream: stream, codePage: unlabelled, formats: map[int]string{}}
+	x.read()
+	return x.xlsx()
+}
+
+// workbookStream also knows an encrypted .xlsx, which comes in the same container (MS-OFFCRYPTO 2.3.4.4).
+func workbookStream(data []byte) ([]byte, error) {
+	if !bytes.HasPrefix(data, []byte(compoundFileMark)) {
+		return data, nil
+	}
+	container, err := openContainer(data)
+	if err != nil {
+		return nil, err
+	}
+	var found *mscfb.File
+	for _, entry := range container.File {
+		switch name := strings.ToLower(entry.Name); {
+		case len(entry.Path) > 0: // part of a document that is embedded in this one
+		case name == "encryptedpackage", strings.HasSuffix(name, "drmcontent"):
+			return nil, ErrPassword
+		case name == "workbook", name == "book" && found == nil:
+			found = entry
+		}
+	}
+	if found == nil || found.Size < 0 || found.Size > int64(len(data)) {
+		return nil, errMalformed
+	}
+	stream := make([]byte, found.Size)
+	_, err = io.ReadFull(found, stream)
+	return stream, err
+}
+
+// openContainer pads the file, since some programs leave out the unused end of its last sector. It also refuses
+// a directory far larger than any workbook's, whose paths mscfb would take long to build.
+func openContainer(data []byte) (*mscfb.Reader, error) {
+	const sector = 512
+	padded := append(data[:len(data):len(data)], make([]byte, -len(data)&(sector-1))...)
+	source := &countedReads{ReaderAt: bytes.NewReader(padded), left: 4_000}
+	container, err := mscfb.New(source)
+	source.left = len(padded)
+	return container, err
+}
+
+// countedReads allows only so many reads of a whole sector.
+type countedReads struct {
+	io.ReaderAt
+	left int
+}
+
+func (c *countedReads) ReadAt(p []byte, offset int64) (int, error) {
+	c.left -= len(p) / 512
+	if c.left < 0 {
+		return 0, errMalformed
+	}
+	return c.ReaderAt.ReadAt(p, offset)
+}
+
+// An xls is the reading of one workbook stream.
+type xls struct {
+	*book
+	stream   []byte
+	walked   int  // bytes of records, which tabs that overlap would count again and again
+	unicode  bool // Excel 97 or later
+	codePage encoding.Encoding
+
+	struckFonts []bool
+	formats     map[int]string
+	cellStyles  []int32
+	shared      []cell
+}
+
+// A boundSheet says where a tab's records begin.
+type boundSheet struct {
+	offset int
+	name   string
+	hidden bool
+}
+
+// globalsStream is the kind of substream that a workbook begins with (MS-XLS 2.4.21).
+const globalsStream = 0x05
+
+func (x *xls) read() {
+	first, _ := x.recordAt(0)
+	if x.err == nil && first.id != recordBOF {
+		x.fail(ErrTooOld)
+	}
+	x.unicode = first.uint16() == 0x0600
+	if first.uint16() != globalsStream {
+		x.addTab(onlyTab, false)
+		x.readWorksheet(0)
+		return
+	}
+	for _, sheet := range x.readGlobals() {
+		x.addTab(sheet.name, sheet.hidden)
+		x.readWorksheet(sheet.offset)
+	}
+}
+
+func (x *xls) readGlobals() (sheets []boundSheet) {
+	for r := range x.substream(0) {
+		if r.id != recordBoundSheet {
+			x.readGlobal(r)
+			continue
+		}
+		sheet := boundSheet{offset: r.uint32(), hidden: r.uint8()&3 != 0}
+		isWorksheet := r.uint8() == 0
+		sheet.name = x.string(r, r.uint8())
+		if isWorksheet {
+			sheets = append(sheets, sheet)
+		}
+	}
+	return sheets
+}
+
+// readGlobal reads a record that all tabs share.
+func (x *xls) readGlobal(r *record) {
+	switch r.id {
+	case recordFilePass:
+		x.fail(ErrPassword)
+	case recordCodePage:
+		x.setCodePage(r.uint16())
+	case recordDate1904:
+		x.date1904 = r.uint16() == 1
+	case recordFont:
+		x.readFont(r)
+	case recordFormat:
+		x.readFormat(r)
+	case recordXF:
+		x.readStyle(r)
+	case recordSST:
+		x.readSharedStrings(r)
+	}
+}
+
+func (x *xls) setCodePage(page int) {
+	switch page {
+	case 437:
+		x.codePage = charmap.CodePage437
+	case 850:
+		x.codePage = charmap.CodePage850
+	case 10000, 32768:
+		x.codePage = charmap.Macintosh
+	case 367, 32769:
+		x.codePage = charmap.Windows1252
+	default:
+		if enc, known := charset.Lookup("cp" + strconv.Itoa(page)); known {
+			x.codePage = enc
+		}
+	}
+}
+
+func (x *xls) readFont(r *record) {
+	r.skip(2)
+	x.struckFonts = append(x.struckFonts, r.uint16()&0x08 != 0)
+	if len(x.struckFonts) == 1 && r.left() > 8 {
+		r.skip(8)
+		x.fontCharset = r.uint8()
+	}
+}
+
+// isStruck looks a font up by its number. There is no font 4 (MS-XLS 2.5.129).
+func (x *xls) isStruck(font int) bool {
+	if font > 4 {
+		font--
+	}
+	return font < len(x.struckFonts) && x.struckFonts[font]
+}
+
+func (x *xls) readFormat(r *record) {
+	id := r.uint16()
+	if x.unicode {
+		x.formats[id] = x.string(r, r.uint16())
+	} else {
+		x.formats[id] = x.string(r, r.uint8())
+	}
+}
+
+func (x *xls) readStyle(r *record) {
+	const lastBuiltIn = 81
+	s := style{struck: x.isStruck(r.uint16())}
+	id := r.uint16()
+	s.code = x.formats[id]
+	if s.code == "" && id <= lastBuiltIn {
+		s.builtIn = id
+	}
+	x.cellStyles = append(x.cellStyles, x.style(s))
+}
