@@ -53,7 +53,7 @@ func (f *File) read() (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := sheet.ReadTable(f.Path, data, f.Charset, "address")
+	table, err := sheet.ReadTable(f.Path, data, f.Charset, "address", "name", "manager", "deputy", "away_until", "language", "groups")
 	if err != nil {
 		return nil, err
 	}

@@ -3,36 +3,42 @@ package sheet
 import (
 	"archive/zip"
 	"bytes"
+	"context"
+	"errors"
 	"path"
 	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 )
+
+var errMalformed = errors.New("malformed workbook")
 
 // An archive is a workbook's zip file (ECMA-376 part 2).
 type archive struct {
 	*zip.Reader
+	ctx   context.Context // ends any walk through a part
 	parts map[string]*zip.File
 }
 
 // openArchive adds the sizes that the parts declare to unzipped, and refuses before inflating any.
 // archive/zip fails a part that outgrows its declared size.
-func openArchive(data []byte, unzipped *uint64) (*archive, error) {
-	if bytes.HasPrefix(data, []byte("\xd0\xcf\x11\xe0")) {
-		return nil, explainCompoundFile(data)
-	}
+func openArchive(ctx context.Context, data []byte, unzipped *uint64) (*archive, error) {
 	if bytes.Count(data, []byte("PK\x01\x02")) > maxParts {
-		return nil, tooLarge(maxParts, "parts in a workbook", "個の内部ファイル")
+		return nil, tooLarge(catalog.SheetLimitParts, maxParts)
 	}
 	r, err := zip.NewReader(bytes.NewReader(data), int64(len(data)))
 	if err != nil {
 		return nil, err
 	}
-	a, size := &archive{r, map[string]*zip.File{}}, *unzipped
+	a := &archive{Reader: r, ctx: ctx, parts: map[string]*zip.File{}}
+	size := *unzipped
 	for _, part := range r.File {
 		if size += min(part.UncompressedSize64, maxUnzipped+1); size > maxUnzipped {
-			return nil, tooLarge(maxUnzipped>>20, "MB when unzipped", "MB、展開後")
+			return nil, tooLarge(catalog.SheetLimitUnzipped, maxUnzipped>>20)
 		}
 		if part.Flags&1 != 0 {
-			return nil, encrypted()
+			return nil, catalog.SheetPassword
 		}
 		if a.part(part.Name) != nil {
 			return nil, errMalformed // programs differ on which of the two counts
@@ -43,12 +49,17 @@ func openArchive(data []byte, unzipped *uint64) (*archive, error) {
 	return a, nil
 }
 
-// explainCompoundFile tells apart the two things that come in Office's older container (MS-OFFCRYPTO 2.3.4.4).
-func explainCompoundFile(data []byte) error {
-	if bytes.Contains(data, []byte("W\x00o\x00r\x00k\x00b\x00o\x00o\x00k\x00")) {
-		return otherFormat(".xls")
+// scan walks the XML of a part.
+func (a *archive) scan(part *zip.File, walk func(*xmlscan.Scanner)) error {
+	if part == nil {
+		return errMalformed
 	}
-	return encrypted()
+	r, err := part.Open()
+	if err != nil {
+		return err
+	}
+	defer r.Close()
+	return xmlscan.Scan(a.ctx, r, walk)
 }
 
 func (a *archive) part(name string) *zip.File { return a.parts[partKey(name)] }
@@ -67,14 +78,14 @@ func (a *archive) links(from string) (links []link, err error) {
 	if part == nil {
 		return nil, nil
 	}
-	err = scan(part, func(s *scanner) {
-		for t := range s.top {
-			target := t.get("Target")
+	err = a.scan(part, func(s *xmlscan.Scanner) {
+		for t := range s.Top {
+			target := t.Get("Target")
 			if !strings.HasPrefix(target, "/") {
 				target = path.Join(folder, target)
 			}
-			if part := a.part(target); part != nil && len(links) < maxParts && len(t.get("Id")+t.get("Type")) < 1000 {
-				links = append(links, link{t.get("Id"), path.Base(t.get("Type")), partKey(part.Name)})
+			if part := a.part(target); part != nil && len(links) < maxParts && len(t.Get("Id")+t.Get("Type")) < 1000 {
+				links = append(links, link{strings.Clone(t.Get("Id")), strings.Clone(path.Base(t.Get("Type"))), partKey(part.Name)})
 			}
 		}
 	})

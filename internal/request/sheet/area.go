@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"github.com/xuri/excelize/v2"
+
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 )
 
 // An area is a rectangle of cells, edges included.
@@ -23,9 +25,9 @@ func parseArea(ref string) (a area, ok bool) {
 }
 
 // columnRange reads a <col> element.
-func columnRange(t tag) (a area) {
-	a.left, _ = strconv.Atoi(t.get("min"))
-	a.right, _ = strconv.Atoi(t.get("max"))
+func columnRange(t xmlscan.Tag) (a area) {
+	a.left, _ = strconv.Atoi(t.Get("min"))
+	a.right, _ = strconv.Atoi(t.Get("max"))
 	return a
 }
 
@@ -38,4 +40,8 @@ func cellName(column, row int) string { return columnName(column) + strconv.Itoa
 func columnName(column int) string {
 	name, _ := excelize.ColumnNumberToName(column)
 	return name
+}
+
+func (a area) overlaps(b area) bool {
+	return a.left <= b.right && b.left <= a.right && a.top <= b.bottom && b.top <= a.bottom
 }

@@ -2,6 +2,7 @@ package sheet
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
+	"github.com/mailrun/mailrun/internal/request/sheet/convert"
 	"github.com/mailrun/mailrun/internal/text/charset"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -16,19 +18,18 @@ import (
 // annotateCSV leaves the sender's cells, quotes and line ends as they were. The result has a byte-order mark,
 // by which both Excel and Read know its charset.
 func annotateCSV(data []byte, n notes) ([]byte, error) {
-	enc, ok := charset.Lookup(n.Charset)
-	if !ok || len(n.Separator) != 1 {
-		return nil, fmt.Errorf("unknown charset %q or separator %q", n.Charset, n.Separator)
+	separatorLine, body, err := n.csvText(data)
+	if err != nil {
+		return nil, err
 	}
-	text, _ := charset.Decode(enc, data)
-	separatorLine, _, body := cutSeparatorLine(text)
+	write := func(text string) string { return quote(defuse(text), n.Separator) }
 	out := bytes.NewBufferString(byteOrderMark + separatorLine)
 	added := make([]string, len(n.added()))
 	for l, err := range csvLines(body, n.Separator) {
 		if err != nil {
 			return nil, err
 		}
-		out.WriteString(strings.Join(n.fields(l, added), n.Separator))
+		out.WriteString(strings.Join(n.fields(l, added, write), n.Separator))
 		out.WriteString(l.end)
 	}
 	// Excel splits on tabs only in UTF-16, and overlooks UTF-8's mark when a sep= line follows it.
@@ -39,9 +40,38 @@ func annotateCSV(data []byte, n notes) ([]byte, error) {
 	return out.Bytes(), nil
 }
 
+// annotateAsWorkbook is for text that came under a workbook's name, which Excel opens only after a warning.
+func annotateAsWorkbook(data []byte, n notes) ([]byte, error) {
+	_, body, err := n.csvText(data)
+	if err != nil {
+		return nil, err
+	}
+	var rows [][]string
+	added := make([]string, len(n.added()))
+	for l, err := range csvLines(body, n.Separator) {
+		if err != nil {
+			return nil, err
+		}
+		for i, field := range l.fields {
+			l.fields[i] = unquote(field)
+		}
+		rows = append(rows, slices.Clone(n.fields(l, added, strings.Clone)))
+	}
+	return convert.Rows(context.Background(), rows)
+}
+
+func (n notes) csvText(data []byte) (separatorLine, body string, err error) {
+	enc, ok := charset.Lookup(n.Charset)
+	if !ok || len(n.Separator) != 1 {
+		return "", "", fmt.Errorf("unknown charset %q or separator %q", n.Charset, n.Separator)
+	}
+	separatorLine, _, body = cutSeparatorLine(decodeCSV(enc, data))
+	return separatorLine, body, nil
+}
+
 // fields keeps the surplus cells of a row that is too long beyond the results, so that the row is still seen
 // to be too long if it comes back.
-func (n notes) fields(l line, added []string) []string {
+func (n notes) fields(l line, added []string, write func(string) string) []string {
 	fields, cells := l.fields, n.on(l.number)
 	if cells == nil && (l.number < n.HeaderRow || len(fields) < n.Width) {
 		return fields
@@ -52,7 +82,7 @@ func (n notes) fields(l line, added []string) []string {
 	fields = append(fields, make([]string, max(0, n.Width-len(fields)))...)
 	fields = slices.Insert(fields, n.Width, added...)
 	for _, c := range cells {
-		fields[c.column-1] = quote(defuse(c.text), n.Separator)
+		fields[c.column-1] = write(c.text)
 	}
 	return fields
 }

@@ -3,6 +3,8 @@ package sheet
 import (
 	"iter"
 	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
 // A line is one row of a CSV file, exactly as written.
@@ -37,7 +39,7 @@ func (l *line) cut(text, separator string) (string, error) {
 	for more := true; more; text, more = strings.CutPrefix(text, separator) {
 		n, ok := fieldLength(text, stops)
 		if !ok {
-			return "", strayQuote(l.number)
+			return "", catalog.SheetOpenQuote.With(l.number)
 		}
 		if len(l.fields) == maxColumns {
 			return "", tooWide()

@@ -28,7 +28,7 @@ func csvCases() map[string][]string {
 		"code,quantity\n\"a\r\n\"\"b\"\"\",1\n5\" disk,2\n=\"007\",3":           {"2 a\n\"b\" 1", `3 5" disk 2`, "4 007 3"},
 		"code,quantity,office\nA,1\nB\nC,1,200,Tokyo\nD,2,,,\n":                 {"2 A 1", "3 !missing", "4 !more cells", "5 D 2"},
 		"no,code,quantity\n1,A,1\n2,,\nno,code,quantity\n3,B,2\nNote":           {"2 A 1", "5 B 2"},
-		"code,quantity\nA,1\n#N/A,2\n合　計,3\n":                                   {"2 A 1", "3 !#N/A", "4 !totals"},
+		"code,quantity\nA,1\n#N/A,2\n合　計,3\n":                                   {"2 A 1", "3 !#N/A"},
 		"code,quantity,office\nTotal,1,Paris\n":                                 {"2 Total 1 Paris"},
 		"code,quantity,mailrun_status\nA,x,Completed\nB,1,failed\nC,1,rejected": {"2 completed", "3 failed", "4 C 1"},
 	}

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -59,12 +60,19 @@ func (f *format) show(n float64) string {
 	if m := generalForm().FindStringSubmatch(key.code); m != nil {
 		return literal(m[1]) + digits(n) + literal(m[2])
 	}
-	if key.code != "@" {
-		if shown, err := f.display.show(digits(n), key, f.date1904); err == nil {
-			return shown
-		}
+	if key.code == "@" {
+		return digits(n)
 	}
-	return digits(n)
+	d := &f.display
+	if f.elapsed {
+		d = &f.lengths
+	}
+	d.culture = cmp.Or(f.culture, excelize.CultureNameJaJP)
+	shown, err := d.show(digits(n), key, f.date1904 && !f.elapsed)
+	if err != nil {
+		return digits(n)
+	}
+	return shown
 }
 
 func literal(code string) string {
@@ -73,8 +81,9 @@ func literal(code string) string {
 
 // A display is a workbook of one cell, in which excelize shows a number: it has no other way to apply a format.
 type display struct {
-	file   *excelize.File
-	styles map[styleKey]int
+	culture excelize.CultureName
+	file    *excelize.File
+	styles  map[styleKey]int
 }
 
 // A styleKey is a built-in format's id, or a code.
@@ -101,7 +110,7 @@ func (d *display) show(number string, key styleKey, date1904 bool) (string, erro
 func (d *display) style(key styleKey, date1904 bool) (id int, err error) {
 	if d.file == nil {
 		// The short date follows the reader's computer, not the file, so it gets the one form of dates.
-		d.file = excelize.NewFile(excelize.Options{CultureInfo: excelize.CultureNameJaJP, ShortDatePattern: "yyyy-mm-dd"})
+		d.file = excelize.NewFile(excelize.Options{CultureInfo: d.culture, ShortDatePattern: "yyyy-mm-dd"})
 		d.styles = map[styleKey]int{}
 		err = d.file.SetWorkbookProps(&excelize.WorkbookPropsOptions{Date1904: &date1904})
 	}

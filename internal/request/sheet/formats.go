@@ -2,20 +2,24 @@ package sheet
 
 import (
 	"math"
-	"strconv"
+	"strings"
 	"time"
 
 	"github.com/xuri/excelize/v2"
 	"github.com/xuri/nfp"
+
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 )
 
-// formats are a workbook's number formats.
+// formats are a workbook's number formats and cell styles.
 type formats struct {
 	date1904 bool
 	codes    map[int]string // the workbook's own, by id
-	styles   []int          // each style's format id
+	styles   []style
+	culture  excelize.CultureName
 	known    map[int]*format
-	display  display
+	// A length of time is counted from no epoch, so it has a display of its own.
+	display, lengths display
 }
 
 // A format is how a stored number is shown.
@@ -23,36 +27,86 @@ type format struct {
 	*formats
 	id            int
 	date, percent bool      // a time counts as a date
+	elapsed       bool      // a length of time, such as 36:00
 	sections      []section // none if excelize has the format built in
 }
 
 const (
+	shortDate         = 14
 	firstCustomFormat = 164
 	maxFormatCode     = 1024 // Excel allows 255 characters
 )
 
-func (f *formats) read(s *scanner) {
+// A style is what a cell's look says about its meaning.
+type style struct {
+	format int
+	struck bool
+}
+
+type font struct {
+	struck  bool
+	charset int // Windows's number for its script
+}
+
+func readFont(s *xmlscan.Scanner) (f font) {
+	for t := range s.Children {
+		switch t.Name {
+		case "strike":
+			f.struck = t.Get("val") == "" || t.Flag("val")
+		case "charset":
+			f.charset = t.Int("val", 0)
+		}
+	}
+	return f
+}
+
+func (f *formats) read(s *xmlscan.Scanner) {
 	f.codes = map[int]string{}
-	for list := range s.top {
-		for t := range s.children {
-			id, _ := strconv.Atoi(t.get("numFmtId"))
-			if list.is("numFmts") {
-				f.codes[id] = t.get("formatCode")
-			} else if list.is("cellXfs") {
-				f.styles = append(f.styles, id)
+	var fonts []font
+	for list := range s.Top {
+		for t := range s.Children {
+			id := t.Int("numFmtId", 0)
+			switch list.Name {
+			case "numFmts":
+				f.codes[id] = strings.Clone(t.Get("formatCode"))
+			case "fonts":
+				fonts = append(fonts, readFont(s))
+			case "cellXfs":
+				font := t.Int("fontId", 0)
+				f.styles = append(f.styles, style{format: id, struck: font < len(fonts) && fonts[font].struck})
 			}
-			if len(f.codes) > maxFormats || len(f.styles) > maxStyles || len(f.codes[id]) > maxFormatCode {
-				s.fail(errMalformed)
+			if len(f.codes) > maxFormats || max(len(f.styles), len(fonts)) > maxStyles || len(f.codes[id]) > maxFormatCode {
+				s.Fail(errMalformed)
 			}
 		}
 	}
+	f.culture = cultureOf(fonts)
 }
 
-// of returns the format of the style that a cell names.
-func (f *formats) of(style string) *format {
-	id := 0
-	if i, _ := strconv.Atoi("0" + style); i < len(f.styles) {
-		id = f.styles[i]
+// cultureOf tells from its fonts which East Asian edition of Excel made a workbook. Each has its own built-in dates.
+func cultureOf(fonts []font) excelize.CultureName {
+	cultures := map[int]excelize.CultureName{
+		128: excelize.CultureNameJaJP, 129: excelize.CultureNameKoKR, 134: excelize.CultureNameZhCN, 136: excelize.CultureNameZhTW,
+	}
+	for _, f := range fonts {
+		if culture, ok := cultures[f.charset]; ok {
+			return culture
+		}
+	}
+	return excelize.CultureNameUnknown
+}
+
+func (f *formats) style(index int) style {
+	if index >= len(f.styles) {
+		return style{}
+	}
+	return f.styles[index]
+}
+
+// of returns the format with this id.
+func (f *formats) of(id int) *format {
+	if f.codes[id] == "" && id >= firstCustomFormat {
+		id = 0
 	}
 	if f.known == nil {
 		f.known = map[int]*format{}
@@ -72,6 +126,7 @@ func (f *formats) describe(id int) *format {
 	for _, section := range parser.Parse(code) {
 		for _, token := range section.Items {
 			described.date = described.date || token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes
+			described.elapsed = described.elapsed || token.TType == nfp.TokenTypeElapsedDateTimes
 			described.percent = described.percent || token.TType == nfp.TokenTypePercent
 		}
 	}
@@ -81,13 +136,15 @@ func (f *formats) describe(id int) *format {
 // builtIn knows the ids of ECMA-376 part 1, 18.8.30. Those from 27 to 36 and from 50 to 58 are East Asian dates.
 func (f *formats) builtIn(id int) *format {
 	within := func(low, high int) bool { return low <= id && id <= high }
-	if id < 0 || id >= firstCustomFormat {
-		id = 0
+	eraInJapan := within(27, 29) || id == 36 || within(50, 51) || id == 54 || within(57, 58)
+	if eraInJapan && f.culture == excelize.CultureNameUnknown {
+		id = shortDate
 	}
 	return &format{
 		formats: f, id: id,
 		sections: sections(map[int]string{0: "General", 5: "#,##0", 6: "#,##0", 7: "#,##0.00", 8: "#,##0.00", 20: "h:mm", 21: "h:mm:ss", 49: "@"}[id]),
 		date:     within(14, 22) || within(27, 36) || within(45, 47) || within(50, 58) || within(71, 81),
+		elapsed:  id == 46,
 		percent:  within(9, 10),
 	}
 }

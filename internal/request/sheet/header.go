@@ -1,11 +1,8 @@
 package sheet
 
 import (
-	"cmp"
-	"context"
 	"iter"
 	"slices"
-	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -13,10 +10,11 @@ import (
 
 // A record is a row as the file has it. Its cells are valid until the next record is read.
 type record struct {
-	number int
-	cells  []cell // those with something in them, from the left
-	width  int    // the last column in use
-	hidden bool
+	number        int
+	cells         []cell // those with something in them, from the left
+	width         int    // the last column in use
+	hidden        bool
+	blankFormulas []int // the columns of formulas that show nothing
 }
 
 func (r record) at(column int) cell {
@@ -26,21 +24,94 @@ func (r record) at(column int) cell {
 	return cell{column: column}
 }
 
+func (r record) clone() record {
+	r.cells = slices.Clone(r.cells)
+	r.blankFormulas = slices.Clone(r.blankFormulas)
+	return r
+}
+
 type records = iter.Seq2[record, error]
 
-// A header is a row that names columns.
+// A header is the row, or the rows, that name the columns.
 type header struct {
-	row, width     int
+	row, width     int      // its last row, and its last column
+	lines          []record // its rows
+	headings       record   // what they say together
 	columns        []column // every declared field, in the settings' order
-	named          int      // how many of them the row names
+	named          int      // how many of them it names
 	status, result int      // 0 if the sheet has no such column yet
 	doubled        []catalog.Text
+	doubts         []column // headings to ask about, if a value stands under them
 }
 
 type column struct {
 	value.Field
 	at      int    // 0 if the sheet lacks it
 	heading string // as the sheet spells it
+	fit     fit
+}
+
+// asHeader gives each field the heading that fits it best.
+func (s *search) asHeader(headings record, lines ...record) *header {
+	h := &header{row: headings.number, width: headings.width, headings: headings, lines: lines}
+	found := map[string][]column{}
+	for _, c := range headings.cells {
+		m := s.match(c)
+		best := found[m.field.Name]
+		switch candidate := (column{m.field, c.column, c.text, m.fit}); {
+		case m.fit == unrelated:
+		case len(best) == 0 || m.fit > best[0].fit:
+			found[m.field.Name] = []column{candidate}
+		case m.fit == best[0].fit:
+			found[m.field.Name] = append(best, candidate)
+		}
+	}
+	for _, f := range s.Columns {
+		c := h.settle(f, found[f.Name])
+		h.columns = append(h.columns, c)
+		if c.at > 0 {
+			h.named++
+		}
+	}
+	h.status = h.settle(value.Field{Name: statusName}, found[statusName]).at
+	h.result = h.settle(value.Field{Name: resultName}, found[resultName]).at
+	return h
+}
+
+// settle returns a field's column, given the headings that fit it equally well.
+func (h *header) settle(f value.Field, best []column) column {
+	if len(best) == 0 {
+		return column{Field: f}
+	}
+	if best[0].fit <= doubtful {
+		h.doubts = append(h.doubts, best[:min(len(best), 10)]...)
+	}
+	if best[0].fit == similar {
+		return column{Field: f}
+	}
+	if len(best) > 1 {
+		h.doubled = append(h.doubled, catalog.SheetDoubledColumn.With(f.Title(), columnName(best[0].at), columnName(best[1].at)))
+	}
+	return best[0]
+}
+
+// question asks about a heading that is in doubt.
+func (c column) question() catalog.Text {
+	text := catalog.SheetHeadingRemark
+	if c.fit == similar {
+		text = catalog.SheetSimilarHeading
+	}
+	return text.With(columnName(c.at), excerpt(c.heading), c.Title(), c.Title())
+}
+
+// columnAt returns the declared column in that place, or nil.
+func (h *header) columnAt(at int) *column {
+	for i := range h.columns {
+		if h.columns[i].at == at {
+			return &h.columns[i]
+		}
+	}
+	return nil
 }
 
 func (h *header) lacking() (fields []value.Field) {
@@ -52,87 +123,13 @@ func (h *header) lacking() (fields []value.Field) {
 	return fields
 }
 
+// complete is true of a header that names the required columns or, if none is required, any column.
+func (h *header) complete() bool {
+	return len(h.lacking()) == 0 && (h.named > 0 || len(h.columns) == 0)
+}
+
+func (h *header) namesExactly() bool {
+	return slices.ContainsFunc(h.columns, func(c column) bool { return c.fit == exact })
+}
+
 func needed(f value.Field) bool { return f.Required && f.Default == "" }
-
-// A search looks through a mail's files for the header.
-type search struct {
-	Spec
-	stopped  func() error
-	names    value.Names
-	nearest  *header // the row of this file that named the most columns, to say what it lacks
-	unzipped uint64  // bytes in the workbooks opened so far
-}
-
-func newSearch(ctx context.Context, spec Spec) *search {
-	own := []value.Field{{Name: statusName}, {Name: resultName}}
-	return &search{Spec: spec, stopped: ctx.Err, names: value.Index(slices.Concat(spec.Columns, own))}
-}
-
-// find returns the first row that names the required columns or, if none is required, any column.
-func (s *search) find(all records) (*header, error) {
-	passed := 0
-	for r, err := range all {
-		if err := cmp.Or(err, s.stopped()); err != nil {
-			return nil, err
-		}
-		if len(r.cells) == 0 {
-			continue
-		}
-		h := s.asHeader(r)
-		if len(h.lacking()) == 0 && (h.named > 0 || len(s.Columns) == 0) {
-			return h, nil
-		}
-		if h.named > 0 && (s.nearest == nil || h.named > s.nearest.named) {
-			s.nearest = h
-		}
-		if passed++; passed > maxTitleRows {
-			break
-		}
-	}
-	return nil, nil
-}
-
-func (s *search) asHeader(r record) *header {
-	h := &header{row: r.number, width: r.width}
-	found := map[string]cell{}
-	for _, c := range r.cells {
-		f, ok := s.names.Find(c.text)
-		if first, taken := found[f.Name]; ok && !taken {
-			found[f.Name] = c
-		} else if ok && len(h.doubled) <= len(s.Columns) {
-			h.doubled = append(h.doubled, doubledColumn(f.Title(), first.column, c.column))
-		}
-	}
-	for _, f := range s.Columns {
-		c, ok := found[f.Name]
-		if h.columns = append(h.columns, column{f, c.column, c.text}); ok {
-			h.named++
-		}
-	}
-	h.status, h.result = found[statusName].column, found[resultName].column
-	return h
-}
-
-// missing says why the file just searched has no header.
-func (s *search) missing() catalog.Text {
-	if s.nearest == nil {
-		return noHeader(s.wanted())
-	}
-	return catalog.Join(append([]catalog.Text{missingColumns(s.nearest.row, labels(s.nearest.lacking()))}, s.nearest.doubled...))
-}
-
-// wanted lists the required columns, or all if none is required.
-func (s *search) wanted() catalog.Text {
-	if !slices.ContainsFunc(s.Columns, needed) {
-		return labels(s.Columns)
-	}
-	return labels(slices.DeleteFunc(slices.Clone(s.Columns), func(f value.Field) bool { return !needed(f) }))
-}
-
-func labels(fields []value.Field) catalog.Text {
-	var en, ja []string
-	for _, f := range fields {
-		en, ja = append(en, f.Title().EN), append(ja, f.Title().JA)
-	}
-	return catalog.Text{EN: strings.Join(en, ", "), JA: strings.Join(ja, "、")}
-}

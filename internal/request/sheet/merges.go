@@ -1,20 +1,22 @@
 package sheet
 
 import (
-	"archive/zip"
 	"bufio"
 	"bytes"
+	"context"
 	"errors"
 	"io"
 	"slices"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // merges are a worksheet's merged cells from the header down, met row by row.
 type merges struct {
-	right   int    // the last column that any reaches
-	ahead   []area // by top row
+	all     []area // by top row
+	ahead   []area // those that no row has reached yet
+	begun   []area // those that the latest row reached
 	current []merge
 }
 
@@ -27,25 +29,26 @@ type merge struct {
 var mergeTag = lazy.Regexp(`^(?:[\w.-]+:)?mergeCell\s[^>]*?\bref\s*=\s*["']([^"']*)`)
 
 // read looks for the tags without parsing the XML: they follow the rows, and are needed before them.
-func (m *merges) read(part *zip.File, h *header) error {
-	r, err := part.Open()
+func (m *merges) read(w *worksheet, h *header) error {
+	r, err := w.book.part(w.part).Open()
 	if err != nil {
 		return err
 	}
 	defer r.Close()
-	for tags := bufio.NewReader(r); err == nil || errors.Is(err, bufio.ErrBufferFull); {
+	for tags := bufio.NewReaderSize(stoppable{w.book.ctx, r}, 64<<10); err == nil || errors.Is(err, bufio.ErrBufferFull); {
 		var text []byte
 		if text, err = tags.ReadSlice('<'); bytes.Contains(text, []byte("mergeCell")) {
 			m.add(text, h)
 		}
-		if len(m.ahead) > maxMerges {
-			return tooLarge(maxMerges, "merged cells", "個の結合セル")
+		if len(m.all) > maxMerges {
+			return tooLarge(catalog.SheetLimitMerges, maxMerges)
 		}
 	}
 	if !errors.Is(err, io.EOF) {
 		return err
 	}
-	slices.SortFunc(m.ahead, func(a, b area) int { return a.top - b.top })
+	slices.SortFunc(m.all, func(a, b area) int { return a.top - b.top })
+	m.ahead = m.all
 	m.current = make([]merge, len(h.columns))
 	return nil
 }
@@ -56,7 +59,7 @@ func (m *merges) add(text []byte, h *header) {
 		return
 	}
 	if a, ok := parseArea(string(match[1])); ok && a.bottom >= h.row {
-		m.ahead, m.right = append(m.ahead, a), max(m.right, a.right)
+		m.all = append(m.all, a)
 	}
 }
 
@@ -83,11 +86,36 @@ func (m *merges) apply(row int, h *header, cells []cell) {
 }
 
 func (m *merges) advance(row int, h *header) {
+	m.begun = m.begun[:0]
 	for ; len(m.ahead) > 0 && m.ahead[0].top <= row; m.ahead = m.ahead[1:] {
+		m.begun = append(m.begun, m.ahead[0])
 		for i, c := range h.columns {
 			if m.ahead[0].hasColumn(c.at) {
 				m.current[i] = merge{area: m.ahead[0]}
 			}
 		}
 	}
+}
+
+// bottom returns the last row that a cell of the latest row reaches down to.
+func (m *merges) bottom(column, row int) int {
+	for _, a := range m.begun {
+		if a.left == column && a.top == row {
+			return a.bottom
+		}
+	}
+	return row
+}
+
+// A stoppable reader fails once its context has ended.
+type stoppable struct {
+	ctx context.Context
+	io.Reader
+}
+
+func (s stoppable) Read(p []byte) (int, error) {
+	if err := s.ctx.Err(); err != nil {
+		return 0, err
+	}
+	return s.Reader.Read(p)
 }

@@ -1,6 +1,7 @@
 package sheet
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf16"
@@ -9,31 +10,53 @@ import (
 // notes is what Annotate has to write.
 type notes struct {
 	Layout
-	results map[int]Result
+	results  map[int]Result
+	language string
 }
 
-// on returns the two cells to write on a row, from the left, or none.
+// on returns the cells to write on a row, from the left.
 func (n notes) on(row int) []cell {
-	result, ok := n.results[row]
 	if row == n.HeaderRow {
-		result, ok = Result{statusName, resultName}, true
+		return n.headings()
+	}
+	result, ok := n.results[row]
+	if !ok {
+		result, ok = n.skipped(row)
 	}
 	if !ok {
 		return nil
 	}
 	cells := []cell{{column: n.StatusColumn, text: cellText(result.Status)}, {column: n.ResultColumn, text: cellText(result.Text)}}
 	if n.ResultColumn < n.StatusColumn {
-		cells[0], cells[1] = cells[1], cells[0]
+		slices.Reverse(cells)
+	}
+	return cells
+}
+
+func (n notes) skipped(row int) (Result, bool) {
+	at, _ := slices.BinarySearchFunc(n.Skipped, row, func(s Skipped, row int) int { return s.Last - row })
+	if at == len(n.Skipped) || n.Skipped[at].First > row {
+		return Result{}, false
+	}
+	return Result{Status: skippedStatus, Text: wordings[n.Skipped[at].Reason].inSheet.In(n.language)}, true
+}
+
+// headings leaves alone those that the sheet came with: a table's own list of its columns must go on matching them.
+func (n notes) headings() (cells []cell) {
+	first := n.Width - len(n.Bridge) + 1
+	for i, name := range slices.Concat(n.Bridge, n.added()) {
+		cells = append(cells, cell{column: first + i, text: name})
 	}
 	return cells
 }
 
 // added returns the names of the columns that follow the sender's own.
 func (n notes) added() (names []string) {
-	for _, c := range n.on(n.HeaderRow) {
-		if c.column > n.Width {
-			names = append(names, c.text)
-		}
+	if n.StatusColumn > n.Width {
+		names = append(names, statusName)
+	}
+	if n.ResultColumn > n.Width {
+		names = append(names, resultName)
 	}
 	return names
 }

@@ -4,10 +4,12 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/charset"
 )
@@ -24,33 +26,32 @@ type TableRow struct {
 	Cells  []string // one for each heading, trimmed. A workbook's date is YYYY-MM-DD, and its number is as shown.
 }
 
-// ReadTable reads a list that an administrator keeps, hidden rows included. The label names the charset of a CSV
-// file with no byte-order mark, and "" is UTF-8. The header is the first row that has one of the keys as a heading,
-// so that a title may stand above it; with no keys, it is the first row with something in it.
-// A fault in the file is a catalog.Text.
-func ReadTable(name string, data []byte, label string, keys ...string) (*Table, error) {
+// ReadTable reads a list that an administrator keeps, with its hidden rows but not its struck-out ones. The label
+// names the charset of a CSV file with no byte-order mark, and "" is UTF-8.
+//
+// The header is the first row that names the first of the known columns, so that a title may stand above it; with
+// none known, it is the first row with something in it. A known column is headed by its name, however the file
+// spells that. A dash alone is an empty cell, and a ditto mark is the cell above. A fault in the file is a catalog.Text.
+func ReadTable(name string, data []byte, label string, known ...string) (*Table, error) {
 	spec := Spec{CharsetName: cmp.Or(label, "utf-8")}
 	enc, ok := charset.Lookup(spec.CharsetName)
 	if !ok {
 		return nil, fmt.Errorf("unknown charset %q", label)
 	}
 	spec.Charset = enc
-	if len(keys) > 0 {
-		spec.Columns = []value.Field{{Name: keys[0], Aliases: keys[1:], Required: true}}
+	for i, column := range known {
+		spec.Columns = append(spec.Columns, value.Field{Name: column, Required: i == 0})
 	}
 	s := newSearch(context.Background(), spec)
-	open := opener(name)
-	if open == nil {
-		open = openCSV
-	}
-	t, err := open(File{Name: name, Data: data}, s)
+	tables, err := s.open(File{Name: name, Data: data})
 	if err != nil {
 		return nil, about(name, err)
 	}
-	if t == nil {
+	if len(tables) == 0 {
 		return nil, about(name, s.missing())
 	}
-	plain, err := t.plain()
+	at := max(0, slices.IndexFunc(tables, func(t *table) bool { return !isExampleTab(t.layout.Worksheet) }))
+	plain, err := tables[at].plain()
 	if err != nil {
 		return nil, about(name, err)
 	}
@@ -58,27 +59,40 @@ func ReadTable(name string, data []byte, label string, keys ...string) (*Table, 
 }
 
 func (t *table) plain() (*Table, error) {
-	plain := &Table{}
+	if len(t.doubled) > 0 {
+		return nil, catalog.Join(t.doubled)
+	}
+	plain := &Table{Headings: make([]string, t.width)}
+	for _, c := range t.headings.cells {
+		plain.Headings[c.column-1] = c.plain()
+	}
+	for _, c := range t.columns {
+		if c.fit >= remarked {
+			plain.Headings[c.at-1] = c.Name
+		}
+	}
+	above := make([]string, t.width)
 	for rec, err := range t.records {
 		if err != nil {
 			return nil, err
 		}
-		if rec.number < t.row || len(rec.cells) == 0 {
+		if rec.number <= t.row || !slices.ContainsFunc(rec.cells, func(c cell) bool { return !c.struck }) {
 			continue
 		}
 		cells := make([]string, t.width)
 		for _, c := range rec.cells {
-			if c.column <= t.width {
-				cells[c.column-1] = c.plain()
+			switch at := c.column - 1; {
+			case at >= t.width, c.struck, isDash(c.text):
+			case isDitto(c.text) && above[at] != "":
+				cells[at] = above[at]
+			default:
+				cells[at] = c.plain()
 			}
 		}
-		if rec.number == t.row {
-			plain.Headings = cells
-			continue
-		}
+		above = cells
 		plain.Rows = append(plain.Rows, TableRow{Number: rec.number, Cells: cells})
 		if len(plain.Rows)*t.width > maxValues {
-			return nil, tooLarge(maxValues, "values", "個の値")
+			return nil, tooManyValues()
 		}
 	}
 	return plain, nil

@@ -1,7 +1,8 @@
 // Package sheet reads the rows of a mailed workbook or CSV file, and writes each row's outcome back into it.
 //
 // A fault in one row is that row's problem, and the others run. Whatever puts in doubt which rows were meant
-// refuses the whole sheet.
+// refuses the whole sheet. The habits of people who fill in sheets are small named rules: headingRules,
+// skipRules, and the marks in marks.go.
 //
 // Workbooks are streamed, and edited by splicing their XML. excelize supplies display formats and cell names
 // only: its row reader hides a cell's type and stops silently at damaged XML, and its editor holds a whole
@@ -13,7 +14,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -49,16 +49,30 @@ type Spec struct {
 // Layout is all that Annotate needs to know. It is stored with the job, so its JSON names must not change.
 // Rows and columns count from 1.
 type Layout struct {
-	File         string `json:"file"`
+	File         string `json:"file"`                // the attachment
+	Inner        string `json:"inner,omitempty"`     // the sheet's name, if the attachment is a zip
+	Converted    bool   `json:"converted,omitempty"` // it is read, and goes back, as a workbook made from it
 	Format       string `json:"format"`              // "csv" or "xlsx"
-	Charset      string `json:"charset,omitempty"`   // csv
+	Charset      string `json:"charset,omitempty"`   // csv, and converted text that names none
 	Separator    string `json:"separator,omitempty"` // csv
 	Worksheet    string `json:"worksheet,omitempty"` // xlsx: the name on its tab
 	Part         string `json:"part,omitempty"`      // xlsx: the worksheet's path in the archive
 	HeaderRow    int    `json:"header_row"`
-	Width        int    `json:"width"` // the sender's last column; any beyond it are added
+	Width        int    `json:"width"` // the sender's column after which any are added
 	StatusColumn int    `json:"status_column"`
 	ResultColumn int    `json:"result_column"`
+	// FirstColumn is the leftmost declared one. It tells the rows' own filter or table from one beside them.
+	FirstColumn int `json:"first_column,omitempty"`
+	// Bridge has a heading for each column between an Excel table and the added ones, which the table takes in too.
+	Bridge  []string  `json:"bridge,omitempty"`
+	Skipped []Skipped `json:"skipped,omitempty"` // from the top
+}
+
+// Skipped is a stretch of rows that are no items.
+type Skipped struct {
+	First  int    `json:"first"`
+	Last   int    `json:"last"`
+	Reason string `json:"reason"`
 }
 
 // Row is one item of work.
@@ -73,110 +87,64 @@ type Row struct {
 type Sheet struct {
 	Layout Layout
 	Rows   []Row
-	// Notes say where the rows came from and what was passed over, a line each.
+	// Notes say what the sender might not expect: which of several tabs was read, and what was passed over.
 	Notes []catalog.Text
+	// Account is Notes with all that goes without saying: the file, the header and each column.
+	Account []catalog.Text
 }
 
 // Result is what became of a row.
 type Result struct{ Status, Text string }
 
-// Candidate reports whether Read needs the attachment of this name. Formats that cannot be read count, so that
-// a refusal can name them.
+// Candidate reports whether Read needs the attachment of this name. Zips count, and so do formats that cannot be
+// read, so that a refusal can name them.
 func Candidate(name string) bool {
-	return opener(name) != nil
+	return isSheet(name) || unzip.Is(name)
 }
 
-// Read finds the one file that has the columns, and reads its rows. The error is a catalog.Text, or the
-// context's own if that has ended.
+// Read finds the one file and tab that has rows under the columns, and reads them. The error is a catalog.Text, or
+// the context's own if that has ended.
 func Read(ctx context.Context, files []File, spec Spec) (*Sheet, error) {
-	var found *Sheet
-	t, err := choose(files, newSearch(ctx, spec))
-	if err == nil {
-		found, err = t.read(spec)
-	}
+	found, err := choose(files, newSearch(ctx, spec))
 	if ctx.Err() != nil {
 		return nil, ctx.Err()
 	}
 	return found, err
 }
 
-// choose passes over files that lack the columns, but not one that cannot be read: it may be the one meant.
-func choose(files []File, s *search) (*table, error) {
-	var chosen *table
-	var matches []string
-	var unreadable, unfit []catalog.Text
-	for _, file := range files {
-		open := opener(file.Name)
-		if open == nil {
-			continue
-		}
-		s.nearest = nil
-		switch t, err := open(file, s); {
-		case err != nil:
-			unreadable = append(unreadable, about(file.Name, err))
-		case t == nil:
-			unfit = append(unfit, about(file.Name, s.missing()))
-		default:
-			chosen, matches = t, append(matches, file.Name)
-		}
-	}
-	switch {
-	case len(matches) > 1:
-		return nil, catalog.Join(append(unreadable, twoSheets(matches)))
-	case chosen == nil && len(unreadable)+len(unfit) == 0:
-		return nil, noSheet(s.wanted())
-	case chosen == nil:
-		return nil, catalog.Join(slices.Concat(unreadable, unfit))
-	case len(unreadable) > 0:
-		return nil, catalog.Join(unreadable)
-	}
-	return chosen, nil
-}
-
-// opener returns the function that looks for the header in a file. That function's table is nil if there is none.
-func opener(name string) func(File, *search) (*table, error) {
-	switch extension(name) {
-	case ".csv", ".tsv":
-		return openCSV
-	case ".xlsx", ".xlsm":
-		return openXLSX
-	case ".xls", ".xlsb", ".xlt", ".xltx", ".xltm", ".ods", ".fods", ".numbers":
-		return func(File, *search) (*table, error) { return nil, otherFormat(extension(name)) }
-	}
-	return nil
-}
-
-func extension(name string) string {
-	return strings.ToLower(path.Ext(name))
-}
-
-// about names the file in front of a refusal. Any other error comes from unzipping or from XML.
-func about(name string, err error) catalog.Text {
-	cause, ok := errors.AsType[catalog.Text](err)
-	if !ok {
-		cause = damaged()
-	}
-	return catalog.New("%s: %s", "%s: %s", name, cause)
-}
-
 // Annotate returns the sender's file with a status and a result on each row in results, which is keyed by
-// Row.Number. Other rows keep what they had. A result never becomes a formula.
-func Annotate(data []byte, layout Layout, results map[int]Result, _ string) (File, error) {
-	var annotated []byte
-	var err error
-	switch {
-	case min(layout.HeaderRow, layout.Width, layout.StatusColumn, layout.ResultColumn) < 1:
-		err = errors.New("its stored layout is incomplete")
-	case layout.Format == formatCSV:
-		annotated, err = annotateCSV(data, notes{layout, results})
-	case layout.Format == formatXLSX:
-		annotated, err = annotateXLSX(data, notes{layout, results})
-	default:
-		err = fmt.Errorf("unknown format %q", layout.Format)
-	}
+// Row.Number, and on each row that was passed over. Other rows keep what they had. A result never becomes a formula.
+// The data is that of the attachment that the layout names. A format that cannot be written goes back as .xlsx.
+func Annotate(data []byte, layout Layout, results map[int]Result, language string) (File, error) {
+	annotated, err := notes{layout, results, language}.annotate(File{Name: layout.File, Data: data})
 	if err != nil {
-		// Not wrapped: a phrase.Text would blame the request, which Read has accepted.
+		// Not wrapped: a catalog.Text would blame the request, which Read has accepted.
 		return File{}, fmt.Errorf("write results into %s: %s", layout.File, err.Error())
 	}
-	return File{Name: layout.File, Data: annotated}, nil
+	return annotated, nil
+}
+
+func (n notes) annotate(file File) (File, error) {
+	if min(n.HeaderRow, n.Width, n.StatusColumn, n.ResultColumn) < 1 {
+		return File{}, errors.New("its stored layout is incomplete")
+	}
+	file, err := n.reopen(file)
+	if err != nil {
+		return File{}, err
+	}
+	switch {
+	case n.Format == formatCSV && namedAsText(file.Name):
+		file.Data, err = annotateCSV(file.Data, n)
+		return file, err
+	case n.Format == formatCSV:
+		file.Data, err = annotateAsWorkbook(file.Data, n)
+	case n.Format == formatXLSX:
+		file.Data, err = annotateXLSX(file.Data, n)
+	default:
+		err = fmt.Errorf("unknown format %q", n.Format)
+	}
+	if n.Converted || !namedAsWorkbook(file.Name) {
+		file.Name = strings.TrimSuffix(file.Name, path.Ext(file.Name)) + ".xlsx"
+	}
+	return file, err
 }

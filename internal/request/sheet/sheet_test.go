@@ -101,7 +101,7 @@ func TestChoosingAFile(t *testing.T) {
 	}
 	wantRefusal(t, nil, orders(), "No sheet", "code, quantity")
 	wantRefusal(t, []File{good, {Name: "more.csv", Data: good.Data}}, orders(), "More than one", "Orders.CSV, more.csv")
-	wantRefusal(t, []File{good, {Name: "old.xls", Data: nil}}, orders(), "old.xls: the .xls format", ".xlsx")
+	wantRefusal(t, []File{good, {Name: "old.xlsb", Data: nil}}, orders(), "old.xlsb: the .xlsb format", ".xlsx")
 	wantRefusal(t, []File{other, {Name: "a.ods", Data: nil}}, orders(), "a.ods: ", "prices.csv: ", "quantity")
 }
 
@@ -141,5 +141,6 @@ func roundTrip(t *testing.T, name string, data []byte, text string) {
 		results[row.Number] = Result{"completed", text}
 		want = append(want, Row{Number: row.Number, Values: map[string]string{}, Prior: "completed"})
 	}
-	equal(t, want, read(t, name, annotate(t, data, s.Layout, results), orders()).Rows)
+	back := must(Annotate(data, s.Layout, results, "en"))
+	equal(t, want, read(t, back.Name, back.Data, orders()).Rows)
 }

@@ -5,55 +5,120 @@ import (
 	"strings"
 	"unicode/utf16"
 
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
-// sharedStrings keeps all of a workbook's text in one piece, which costs far less than a string each.
-// Each counts 16 bytes towards the limit, so that empty ones cannot go on for ever.
+// A richText is a cell's text, parts of which may have a font of their own.
+type richText struct {
+	all string
+	// What is not struck out, if the cell's own font is plain, and if that is struck out.
+	inPlainCell, inStruckCell string
+}
+
+func plainText(text string) richText { return richText{all: text, inPlainCell: text} }
+
+// cell leaves out the struck part of a corrected value. With nothing left, the cell is struck out as a whole.
+func (t richText) cell(struckFont bool) cell {
+	kept := t.inPlainCell
+	if struckFont {
+		kept = t.inStruckCell
+	}
+	if kept == "" {
+		return cell{text: t.all, struck: t.all != ""}
+	}
+	return cell{text: kept}
+}
+
+// readRichText joins a string's runs. It leaves out <rPh>, the reading that Japanese Excel saves with typed kanji.
+func readRichText(s *xmlscan.Scanner) richText {
+	var all, inPlainCell, inStruckCell strings.Builder
+	var first string // most strings are one bare <t>, which needs no copy
+	for t := range s.Children {
+		switch {
+		case t.Is("t") && first == "" && all.Len() == 0:
+			first = s.Text()
+		case t.Is("r"):
+			text, ownFont, struck := readRun(s)
+			all.WriteString(text)
+			if !struck {
+				inPlainCell.WriteString(text)
+			}
+			if ownFont && !struck {
+				inStruckCell.WriteString(text)
+			}
+		}
+		if all.Len() > xmlscan.MaxToken {
+			s.Fail(xmlscan.ErrLongToken)
+		}
+	}
+	if all.Len() == 0 {
+		return plainText(tidy(unescape(first)))
+	}
+	return richText{
+		all:          tidy(unescape(first + all.String())),
+		inPlainCell:  tidy(unescape(first + inPlainCell.String())),
+		inStruckCell: tidy(unescape(inStruckCell.String())),
+	}
+}
+
+func readRun(s *xmlscan.Scanner) (text string, ownFont, struck bool) {
+	for t := range s.Children {
+		switch t.Name {
+		case "t":
+			text = s.Text()
+		case "rPr":
+			ownFont = true
+			struck = readFont(s).struck
+		}
+	}
+	return text, ownFont, struck
+}
+
+// sharedStrings keeps all of a workbook's text in one piece, which costs far less than a string each. Each is
+// tidied once, however many cells show it.
 type sharedStrings struct {
 	text strings.Builder
 	ends []uint32
+	rich map[int]richText // those in which fonts matter
 }
 
-func (t *sharedStrings) read(s *scanner) {
-	for item := range s.top {
-		if !item.is("si") {
+func (t *sharedStrings) read(s *xmlscan.Scanner) {
+	const overhead = 16 // so that empty strings cannot go on for ever
+	t.rich = map[int]richText{}
+	size := 0
+	for item := range s.Top {
+		if !item.Is("si") {
 			continue
 		}
-		t.text.WriteString(richText(s))
-		if t.ends = append(t.ends, uint32(t.text.Len())); t.text.Len()+16*len(t.ends) > maxText {
-			s.fail(tooMuchText())
+		text := readRichText(s)
+		if text == plainText(text.all) {
+			t.text.WriteString(text.all)
+		} else {
+			t.rich[len(t.ends)] = text
+			size += len(text.inPlainCell) + len(text.inStruckCell) + 4*overhead
+		}
+		t.ends = append(t.ends, uint32(t.text.Len()))
+		size += len(text.all) + overhead
+		if size > maxText {
+			s.Fail(tooMuchText())
 		}
 	}
 }
 
-func (t *sharedStrings) at(index string) (string, bool) {
+func (t *sharedStrings) at(index string) (richText, bool) {
 	i, err := strconv.Atoi(strings.TrimSpace(index))
 	if err != nil || i < 0 || i >= len(t.ends) {
-		return "", false
+		return richText{}, false
 	}
-	if i == 0 {
-		return t.text.String()[:t.ends[0]], true
+	if text, ok := t.rich[i]; ok {
+		return text, true
 	}
-	return t.text.String()[t.ends[i-1]:t.ends[i]], true
-}
-
-// richText joins a string's runs. It leaves out <rPh>, the reading that Japanese Excel saves with typed kanji.
-func richText(s *scanner) string {
-	var b strings.Builder
-	add := func(t tag) {
-		if t.is("t") && b.Len() <= maxToken {
-			b.WriteString(s.text())
-		}
+	start := uint32(0)
+	if i > 0 {
+		start = t.ends[i-1]
 	}
-	for t := range s.children {
-		if add(t); t.is("r") {
-			for t := range s.children {
-				add(t)
-			}
-		}
-	}
-	return unescape(b.String())
+	return plainText(t.text.String()[start:t.ends[i]]), true
 }
 
 var escapes = lazy.Regexp(`(?:_x[0-9A-Fa-f]{4}_)+`)
@@ -72,14 +137,4 @@ func unescape(text string) string {
 		return string(utf16.Decode(units))
 	})
 	return strings.ReplaceAll(text, "\r\n", "\n")
-}
-
-var escapeStart = lazy.Regexp(`_(x[0-9A-Fa-f]{4})`)
-
-// protect escapes the underscore of text that only looks like an escape.
-func protect(text string) string {
-	if !strings.Contains(text, "_x") {
-		return text
-	}
-	return escapeStart().ReplaceAllString(text, "_x005F_$1")
 }

@@ -1,149 +1,230 @@
 package sheet
 
 import (
+	"cmp"
 	"errors"
 	"slices"
+	"strconv"
+	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
-	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
 // A table is a worksheet or CSV file whose header has been found.
 type table struct {
 	*header
-	layout   Layout
-	records  records // from the top of the file
-	merges   merges
-	refusals []catalog.Text // those known from the header alone
+	layout    Layout
+	records   records    // from the top of the file
+	worksheet *worksheet // nil for a CSV file
 }
 
-// A reading is the state of one pass over a table's records.
+// A reading is one pass over a table's records, and what came of it.
 type reading struct {
 	*table
-	spec   Spec
-	rows   []Row
-	hidden []int
-	// What the rows hold so far, against the limits.
-	values, text, problemText int
-	problems                  map[catalog.Text]catalog.Text // one copy of each, since rows tend to be wrong alike
+	search *search
+
+	rows      []Row
+	pending   bool           // some row is still to run, or may be
+	refusals  []catalog.Text // why none can
+	otherTabs []string       // those that have the columns too
+
+	merges       merges
+	used         []bool // by column: something is in it, from the header down
+	hidden       []string
+	questions    []catalog.Text
+	above        []cell // the declared cells of the last item, for ditto marks
+	sums         sums
+	exampleUntil int // the last row that an example's mark reaches
+	exampleLabel int // a row that says "Example" and nothing else
+
+	problemText int
+	problems    map[catalog.Text]catalog.Text // one copy of each, since rows tend to be wrong alike
 }
 
-func (t *table) read(spec Spec) (*Sheet, error) {
-	r := reading{table: t, spec: spec, problems: map[catalog.Text]catalog.Text{}}
-	t.layout.HeaderRow, t.layout.Width = t.row, max(t.width, t.merges.right)
+// An entry is a record under the header.
+type entry struct {
+	record
+	declared []cell // one for each of the header's columns
+}
+
+// own reports whether a declared cell has a value of its own.
+func own(c cell) bool { return !c.empty() && !c.covered }
+
+func (r *reading) hasRows() bool { return r.pending || len(r.rows) > 0 }
+
+func (t *table) read(s *search) *reading {
+	r := &reading{table: t, search: s, sums: newSums(len(t.columns)), problems: map[catalog.Text]catalog.Text{}}
+	t.layout.HeaderRow = t.row
 	err := r.all()
 	if err == nil {
 		err = r.placeResults()
 	}
-	var refusals []catalog.Text
-	for _, refusal := range slices.Concat(t.doubled, t.refusals) {
-		refusals = append(refusals, about(t.layout.File, refusal))
-	}
+	refusals := slices.Concat(t.doubled, r.questions, r.hiddenColumns())
 	if len(r.hidden) > 0 {
-		refusals = append(refusals, about(t.layout.File, hiddenRows(r.hidden)))
+		refusals = append(refusals, catalog.SheetHiddenRows.With(shortList(r.hidden)))
 	}
 	if err != nil {
-		refusals = append(refusals, about(t.layout.File, err))
+		r.pending = true
+		refusals = append(refusals, cause(err))
 	}
-	if len(refusals) > 0 {
-		return nil, catalog.Join(refusals)
+	if !r.hasRows() {
+		refusals = append(refusals, catalog.Join(append([]catalog.Text{catalog.SheetNoRows.With(t.row)}, r.skippedRows()...)))
 	}
-	return &Sheet{Layout: t.layout, Rows: r.rows}, nil
+	for _, refusal := range refusals {
+		r.refusals = append(r.refusals, about(t.place(), refusal))
+	}
+	return r
+}
+
+func (r *reading) hiddenColumns() (refusals []catalog.Text) {
+	if r.worksheet == nil {
+		return nil
+	}
+	for _, c := range r.columns {
+		if c.at > 0 && slices.ContainsFunc(r.worksheet.hiddenColumns, func(a area) bool { return a.hasColumn(c.at) }) {
+			refusals = append(refusals, catalog.SheetHiddenColumn.With(c.Title(), columnName(c.at)))
+		}
+	}
+	return refusals
 }
 
 func (r *reading) all() error {
-	for rec, err := range r.records {
-		if err == nil && rec.number >= r.row {
-			err = r.take(rec)
-		}
-		if err != nil {
+	if r.worksheet != nil {
+		if err := r.merges.read(r.worksheet, r.header); err != nil {
 			return err
 		}
 	}
-	if len(r.rows) == 0 {
-		return noRows(r.layout)
+	e := entry{declared: make([]cell, len(r.columns))}
+	for rec, err := range r.records {
+		if err := cmp.Or(err, r.search.ctx.Err()); err != nil {
+			return err
+		}
+		if rec.number < r.row {
+			continue
+		}
+		e.record = rec
+		for i, c := range r.columns {
+			e.declared[i] = rec.at(c.at)
+		}
+		r.markUsed(rec)
+		r.merges.apply(rec.number, r.header, e.declared)
+		if rec.number == r.row {
+			continue
+		}
+		if err := cmp.Or(r.take(e), r.withinLimits()); err != nil {
+			return err
+		}
 	}
 	return nil
 }
 
-func (r *reading) take(rec record) error {
-	if r.layout.Format == formatXLSX {
-		r.layout.Width = max(r.layout.Width, rec.width)
-	}
-	cells, filled := r.cellsOf(rec)
-	if !filled {
+func (r *reading) take(e entry) error {
+	// A row with no declared value is a gap, a footnote, or a form's line that holds only its number.
+	if !slices.ContainsFunc(e.declared, own) && (len(r.columns) > 0 || len(e.cells) == 0) {
+		r.noteExampleLabel(e)
 		return nil
 	}
-	if rec.hidden {
-		r.hidden = append(r.hidden, rec.number)
+	r.search.values++
+	for _, c := range e.declared {
+		r.search.text += len(c.text)
 	}
-	if repeated, err := r.isHeader(rec); repeated {
+	if repeated, err := r.isHeader(e.record); repeated {
 		return err
 	}
-	r.rows = append(r.rows, r.parse(rec, cells))
-	return r.withinLimits()
-}
-
-// cellsOf returns a cell for each declared column, and whether the row has a value of its own in any. A row
-// without one is a gap, a footnote, or a form's line that holds only its number.
-func (r *reading) cellsOf(rec record) (cells []cell, filled bool) {
-	cells = make([]cell, len(r.columns))
-	for i, c := range r.columns {
-		if c.at > 0 {
-			cells[i] = rec.at(c.at)
-		}
+	row := Row{Number: e.number, Values: make(map[string]string, min(r.named, len(e.cells)))}
+	status := label(e.at(r.status).text)
+	if status == "completed" || status == "failed" {
+		row.Prior = strings.Clone(status)
+		r.repeatDittos(e)
+		r.sums.add(r.amounts(e))
+		r.rows = append(r.rows, row)
+		return nil
 	}
-	r.merges.apply(rec.number, r.header, cells)
-	own := func(c cell) bool { return !c.empty() && !c.covered }
-	return cells, slices.ContainsFunc(cells, own) || len(r.columns) == 0 && len(rec.cells) > 0
+	v := r.judge(e, status == runStatus)
+	switch {
+	case v.skip != "":
+		r.skip(e.number, v.skip)
+		return nil
+	case !v.ask.IsZero():
+		r.note(&row, v.ask)
+	case r.layout.Format == formatCSV && e.cells[len(e.cells)-1].column > r.width:
+		r.note(&row, catalog.SheetLongRow)
+		r.above = nil
+	default:
+		r.fill(&row, e)
+	}
+	if e.hidden {
+		r.hidden = append(r.hidden, strconv.Itoa(e.number))
+	}
+	r.askAboutHeadings(e)
+	r.pending = true
+	r.rows = append(r.rows, row)
+	return nil
 }
 
 // isHeader knows the header when it comes again, as on each page of a report.
 func (r *reading) isHeader(rec record) (bool, error) {
-	if rec.number == r.row {
-		return true, nil
+	for _, line := range r.lines {
+		differs := func(c column) bool { return rec.at(c.at).text != line.at(c.at).text }
+		if r.named > 0 && !slices.ContainsFunc(r.columns, differs) {
+			return true, nil
+		}
 	}
-	moved := false
-	for _, c := range r.columns {
-		if c.at == 0 || rec.at(c.at).text == c.heading {
+	isMissing := func(c column) bool {
+		return c.at > 0 && !slices.ContainsFunc(rec.cells, func(other cell) bool { return other.text == c.heading })
+	}
+	if r.named < 2 || slices.ContainsFunc(r.columns, isMissing) {
+		return false, nil
+	}
+	return true, catalog.SheetSecondHeader.With(rec.number)
+}
+
+// askAboutHeadings asks once about each heading in doubt. One that is only similar to a name is another column
+// unless its values are of the field's type, and any value would pass for text.
+func (r *reading) askAboutHeadings(e entry) {
+	r.doubts = slices.DeleteFunc(r.doubts, func(doubt column) bool {
+		c := e.at(doubt.at)
+		if c.empty() {
+			return false
+		}
+		if doubt.fit == similar {
+			_, err := c.value(doubt.Field, r.search.Locale)
+			if err != nil || isFreeText(doubt.Field) {
+				return true
+			}
+		}
+		r.questions = append(r.questions, doubt.question())
+		return true
+	})
+}
+
+func isFreeText(f value.Field) bool {
+	return cmp.Or(f.Type, value.Text) == value.Text && len(f.Choices) == 0 && f.Pattern == ""
+}
+
+func (r *reading) fill(row *Row, e entry) {
+	r.repeatDittos(e)
+	amounts := make([]float64, len(r.columns))
+	for i, c := range r.columns {
+		v, err := e.declared[i].value(c.Field, r.search.Locale)
+		if problem, wrong := errors.AsType[catalog.Text](err); wrong {
+			r.note(row, problem)
 			continue
 		}
-		if moved = true; r.named < 2 || !slices.ContainsFunc(rec.cells, func(other cell) bool { return other.text == c.heading }) {
-			return false, nil
+		if v == "" {
+			continue
+		}
+		if len(row.Values) > 0 {
+			r.search.values++ // the row itself was counted as one
+		}
+		row.Values[c.Name] = strings.Clone(v) // or it would keep the XML around it in memory
+		r.search.text += max(0, len(v)-len(e.declared[i].text))
+		if numeric(c.Field) {
+			amounts[i], _ = strconv.ParseFloat(v, 64)
 		}
 	}
-	if moved {
-		return true, secondHeader(rec.number)
-	}
-	return r.named > 0, nil
-}
-
-func (r *reading) parse(rec record, cells []cell) Row {
-	row := Row{Number: rec.number, Values: make(map[string]string, min(r.named, len(rec.cells)))}
-	switch status := fold.String(rec.at(r.status).text); {
-	case status == "completed", status == "failed":
-		row.Prior = status
-	case r.layout.Format == formatCSV && rec.cells[len(rec.cells)-1].column > r.width:
-		r.note(&row, longRow())
-	case isTotal(rec, r.columns, cells):
-		r.note(&row, totalsRow())
-	default:
-		for i, c := range r.columns {
-			r.fill(&row, c.Field, cells[i])
-		}
-	}
-	return row
-}
-
-func (r *reading) fill(row *Row, f value.Field, c cell) {
-	v, err := c.value(f, r.spec.Locale)
-	if problem, wrong := errors.AsType[catalog.Text](err); wrong {
-		r.note(row, problem)
-	} else if v != "" {
-		row.Values[f.Name] = v
-		r.values, r.text = r.values+1, r.text+len(v)
-	}
+	r.sums.add(amounts)
 }
 
 func (r *reading) note(row *Row, problem catalog.Text) {
@@ -158,30 +239,13 @@ func (r *reading) note(row *Row, problem catalog.Text) {
 }
 
 func (r *reading) withinLimits() error {
-	switch {
-	case r.spec.MaxRows > 0 && len(r.rows) > r.spec.MaxRows:
-		return tooLarge(r.spec.MaxRows, "rows", "行")
-	case r.values > maxValues:
-		return tooLarge(maxValues, "values", "個の値")
-	case r.text > maxText:
+	switch most := r.search.MaxRows; {
+	case most > 0 && max(len(r.rows), len(r.layout.Skipped)-1) > most:
+		return tooLarge(catalog.SheetLimitRows, most)
+	case r.search.values > maxValues:
+		return tooManyValues()
+	case r.search.text > maxText:
 		return tooMuchText()
-	}
-	return nil
-}
-
-// placeResults reuses the columns of an earlier run, or takes the first free ones.
-func (r *reading) placeResults() error {
-	last := r.layout.Width
-	place := func(column int) int {
-		if column > 0 {
-			return column
-		}
-		last++
-		return last
-	}
-	r.layout.StatusColumn, r.layout.ResultColumn = place(r.status), place(r.result)
-	if last > maxColumns {
-		return tooWide()
 	}
 	return nil
 }

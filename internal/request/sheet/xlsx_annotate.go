@@ -5,30 +5,36 @@ import (
 	"bufio"
 	"bytes"
 	"compress/flate"
+	"context"
 	"io"
+	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mailrun/mailrun/internal/request/sheet/convert"
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 )
 
 // annotateXLSX copies every part untouched but the worksheet and the table that its header heads.
 func annotateXLSX(data []byte, n notes) ([]byte, error) {
-	a, err := openArchive(data, new(uint64))
+	a, err := openArchive(context.Background(), data, new(uint64))
 	if err != nil {
 		return nil, err
 	}
 	if a.part(n.Part) == nil {
 		return nil, errMalformed
 	}
-	edits := map[*zip.File]func(*editor){a.part(n.Part): (*editor).worksheet}
-	if part := a.tableToWiden(n); part != nil {
-		edits[part] = (*editor).table
+	tables := a.tables(n.Part)
+	edits := map[*zip.File]func(*editor){a.part(n.Part): func(e *editor) { e.worksheet(tables) }}
+	if at := slices.IndexFunc(tables, n.widens); at >= 0 {
+		edits[tables[at].part] = (*editor).table
 	}
 	out := bytes.NewBuffer(make([]byte, 0, len(data)+len(data)/2))
 	w := zip.NewWriter(out)
 	w.RegisterCompressor(zip.Deflate, func(w io.Writer) (io.WriteCloser, error) { return flate.NewWriter(w, 4) })
 	for _, part := range a.File {
 		if edit := edits[part]; edit != nil {
-			err = rewrite(w, part, n, edit)
+			err = a.rewrite(w, part, n, edit)
 		} else if !strings.HasSuffix(part.Name, "/") {
 			err = w.Copy(part)
 		}
@@ -42,18 +48,18 @@ func annotateXLSX(data []byte, n notes) ([]byte, error) {
 
 // An editor copies XML token by token, and splices the notes in.
 type editor struct {
-	*scanner
+	*xmlscan.Scanner
 	notes
 	out *bufio.Writer
 }
 
-func rewrite(w *zip.Writer, part *zip.File, n notes, edit func(*editor)) error {
+func (a *archive) rewrite(w *zip.Writer, part *zip.File, n notes, edit func(*editor)) error {
 	dest, err := w.CreateHeader(&zip.FileHeader{Name: part.Name, Method: zip.Deflate, Modified: part.Modified})
 	if err != nil {
 		return err
 	}
 	out := bufio.NewWriterSize(dest, 64<<10)
-	if err := scan(part, func(s *scanner) { edit(&editor{s, n, out}) }); err != nil {
+	if err := a.scan(part, func(s *xmlscan.Scanner) { edit(&editor{s, n, out}) }); err != nil {
 		return err
 	}
 	return out.Flush()
@@ -61,16 +67,22 @@ func rewrite(w *zip.Writer, part *zip.File, n notes, edit func(*editor)) error {
 
 // Write errors surface in Flush.
 func (e *editor) write(text string) { _, _ = e.out.WriteString(text) }
-func (e *editor) keep()             { _, _ = e.out.Write(e.raw) }
+func (e *editor) keep()             { e.write(e.Raw()) }
 
-// replace writes t in place of the start tag just read.
-func (e *editor) replace(t tag) { e.write(t.open(e.selfClosing())) }
+// replace writes t in place of the start xmlscan.Tag just read.
+func (e *editor) replace(t xmlscan.Tag) {
+	if e.SelfClosing() {
+		e.write(t.Empty())
+	} else {
+		e.write(t.Open())
+	}
+}
 
-// each copies the inside of the element just opened, but leaves the start tag of each child to the caller, and
+// each copies the inside of the element just opened, but leaves the start xmlscan.Tag of each child to the caller, and
 // the element's own end tag too.
-func (e *editor) each(yield func(tag) bool) {
-	for depth := e.depth; e.next() && e.depth >= depth; {
-		if t, ok := e.start(); !ok || e.depth > depth+1 {
+func (e *editor) each(yield func(xmlscan.Tag) bool) {
+	for depth := e.Depth(); e.Next() && e.Depth() >= depth; {
+		if t, ok := e.Start(); !ok || e.Depth() > depth+1 {
 			e.keep()
 		} else if !yield(t) {
 			return
@@ -79,7 +91,7 @@ func (e *editor) each(yield func(tag) bool) {
 }
 
 // inside copies the element just opened, and has edit write the start of each child.
-func (e *editor) inside(edit func(tag)) {
+func (e *editor) inside(edit func(xmlscan.Tag)) {
 	e.keep()
 	for t := range e.each {
 		edit(t)
@@ -87,21 +99,21 @@ func (e *editor) inside(edit func(tag)) {
 	e.keep()
 }
 
-func (e *editor) worksheet() {
+func (e *editor) worksheet(tables []excelTable) {
 	sized := len(e.added()) == 0
 	for range e.each {
-		e.inside(func(t tag) {
+		e.inside(func(t xmlscan.Tag) {
 			switch {
-			case t.is("dimension"):
+			case t.Is("dimension"):
 				e.replace(e.widen(t))
-			case t.is("autoFilter") && e.heads(t):
+			case t.Is("autoFilter") && e.widensFilter(t, tables):
 				e.replace(e.widen(t))
-			case t.is("cols") && !sized:
+			case t.Is("cols") && !sized:
 				e.columns(t)
 				sized = true
-			case t.is("sheetData"):
+			case t.Is("sheetData"):
 				if !sized {
-					e.write(t.sibling("cols").around(e.newColumns(t)))
+					e.write(t.Sibling("cols").Around(e.newColumns(t)))
 				}
 				e.rows()
 			default:
@@ -113,11 +125,11 @@ func (e *editor) worksheet() {
 
 func (e *editor) rows() {
 	row := 0
-	e.inside(func(t tag) {
-		if t.is("row") {
-			row = nextRow(e.scanner, t, row)
+	e.inside(func(t xmlscan.Tag) {
+		if t.Is("row") {
+			row = nextRow(e.Scanner, t, row)
 		}
-		if cells := e.on(row); t.is("row") && cells != nil {
+		if cells := e.on(row); t.Is("row") && len(cells) > 0 {
 			e.row(t, row, cells)
 		} else {
 			e.keep()
@@ -127,8 +139,8 @@ func (e *editor) rows() {
 
 // row puts cells in their places. Each keeps the style of the cell that it replaces, and a new heading takes
 // that of its neighbour.
-func (e *editor) row(start tag, row int, cells []cell) {
-	e.write(start.with("spans", "").open(false))
+func (e *editor) row(start xmlscan.Tag, row int, cells []cell) {
+	e.write(start.With("spans", "").Open())
 	column, neighbour := 0, ""
 	flush := func(before int) {
 		for ; len(cells) > 0 && cells[0].column < before; cells = cells[1:] {
@@ -136,60 +148,60 @@ func (e *editor) row(start tag, row int, cells []cell) {
 		}
 	}
 	for t := range e.each {
-		if !t.is("c") {
+		if !t.Is("c") {
 			flush(maxColumns + 1)
 			e.keep()
 			continue
 		}
-		column = nextColumn(e.scanner, t, column)
+		column = nextColumn(e.Scanner, t, column)
 		flush(column)
 		if row == e.HeaderRow && column <= e.Width {
-			neighbour = t.get("s")
+			neighbour = t.Get("s")
 		}
 		if len(cells) == 0 || cells[0].column != column {
 			e.keep()
 			continue
 		}
-		e.skip()
-		e.cell(start, row, cells[0], t.get("s"))
+		e.Skip()
+		e.cell(start, row, cells[0], t.Get("s"))
 		cells = cells[1:]
 	}
 	flush(maxColumns + 1)
-	e.write("</" + qualified(start.Name) + ">")
+	e.write(start.Close())
 }
 
 // cell writes an inline string, which no spreadsheet takes for a formula.
-func (e *editor) cell(in tag, row int, c cell, style string) {
-	text := escape(protect(c.text))
-	t := in.sibling("c").with("r", cellName(c.column, row), "s", style, "t", "inlineStr")
-	e.write(t.around(in.sibling("is").around(in.sibling("t").around(text))))
+func (e *editor) cell(in xmlscan.Tag, row int, c cell, style string) {
+	text := convert.Text(c.text)
+	t := in.Sibling("c").With("r", cellName(c.column, row), "s", style, "t", "inlineStr")
+	e.write(t.Around(in.Sibling("is").Around(in.Sibling("t").Around(text))))
 }
 
 // columns makes room among the column widths for the added columns, which may lie in a hidden range.
-func (e *editor) columns(list tag) {
+func (e *editor) columns(list xmlscan.Tag) {
 	first, last := e.Width+1, e.Width+len(e.added())
 	fresh := e.newColumns(list)
-	e.write(list.open(false))
-	for t := range e.children {
+	e.write(list.Open())
+	for t := range e.Children {
 		span := columnRange(t)
 		if span.left < first {
-			e.write(t.with("max", strconv.Itoa(min(span.right, first-1))).open(true))
+			e.write(t.With("max", strconv.Itoa(min(span.right, first-1))).Empty())
 		}
 		if span.right > last {
-			e.write(fresh + t.with("min", strconv.Itoa(max(span.left, last+1))).open(true))
+			e.write(fresh + t.With("min", strconv.Itoa(max(span.left, last+1))).Empty())
 			fresh = ""
 		}
 	}
-	e.write(fresh + "</" + qualified(list.Name) + ">")
+	e.write(fresh + list.Close())
 }
 
-func (e *editor) newColumns(in tag) (text string) {
+func (e *editor) newColumns(in xmlscan.Tag) (text string) {
 	for i, name := range e.added() {
 		at, width := strconv.Itoa(e.Width+1+i), "18"
 		if name == resultName {
 			width = "60"
 		}
-		text += in.sibling("col").with("min", at, "max", at, "width", width, "customWidth", "1").open(true)
+		text += in.Sibling("col").With("min", at, "max", at, "width", width, "customWidth", "1").Empty()
 	}
 	return text
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/xuri/excelize/v2"
 
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
 
@@ -51,7 +52,7 @@ func handMade(worksheet, code string) []byte {
 		"xl/_rels/book.xml.rels": "<Relationships>" + link("a", "worksheet", "/xl/One.xml") + link("b", "sharedStrings", "s.xml") + link("c", "styles", "f.xml") + "</Relationships>",
 		"xl/book.xml":            `<workbook><sheets><sheet name="One" r:id="a"/></sheets><calcPr fullCalcOnLoad="1"/></workbook>`,
 		"xl/s.xml":               `<sst><si><t>番号</t><rPh><t>バンゴウ</t></rPh></si><si><r><t>数</t></r><r><rPr><b/></rPr><t>量</t></r></si></sst>`,
-		"xl/f.xml":               `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="` + escape(code) + `"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs></styleSheet>`,
+		"xl/f.xml":               `<styleSheet><numFmts><numFmt numFmtId="164" formatCode="` + xmlscan.Escape(code) + `"/></numFmts><cellXfs><xf/><xf numFmtId="164"/></cellXfs></styleSheet>`,
 		"xl/One.xml":             worksheet,
 	})
 }
@@ -85,7 +86,7 @@ func TestSavedByLibreOffice(t *testing.T) {
 			spec := orders()
 			spec.Locale = must(value.ParseLocale(tag))
 			wantRows(t, read(t, name, sample(name), spec), "4 007 1200 1.234 2026-04-01 true 東京", "5 00042 3 0.15 2026-03-04 false 東京",
-				"6 A-9 12 0.3 2026-05-01", "7 !#N/A", "8 !totals")
+				"6 A-9 12 0.3 2026-05-01", "7 !#N/A")
 		}
 	}
 }
@@ -99,7 +100,7 @@ func TestStoredNumbers(t *testing.T) {
 	}{
 		{value.Text, 4901234567894, 0, "4901234567894"}, {value.Text, 1234567890123450, 0, "!15 digits"},
 		{value.Text, 1000001, "000-0000", "100-0001"}, {value.Text, 1234.5, 4, "1,234.50"}, {value.Text, 0.15, 9, "15%"},
-		{value.Text, 46113, 14, "2026-04-01"}, {value.Text, 46113, `yyyy"年"m"月"`, "2026年4月"}, {value.Text, 46113, 55, "2026年4月"},
+		{value.Text, 46113, 14, "2026-04-01"}, {value.Text, 46113, `yyyy"年"m"月"`, "2026年4月"}, {value.Text, 46113, 55, "2026年4月"}, {value.Text, 46113, 57, "2026-04-01"},
 		{value.Text, 0.395833333333333, 20, "9:30"}, {value.Text, 46113, `[$-411]ggge"年"m"月"d"日"`, "令和8年4月1日"},
 		{value.Integer, 1200, `"¥"#,##0;[Red]"¥"\-#,##0`, "1200"}, {value.Integer, 5, `0" days"`, "5"}, {value.Integer, 1.234, 3, "!whole"},
 		{value.Integer, 1, 9, "!100%"}, {value.Integer, 46113, 16, "!1-Apr"},
@@ -136,9 +137,9 @@ func TestMergedCells(t *testing.T) {
 	equal(t, 5, s.Layout.StatusColumn)
 }
 
-func TestFirstVisibleSheetWithTheColumns(t *testing.T) {
+func TestHiddenTabsAndTabsWithOtherColumnsAreNotRead(t *testing.T) {
 	data := build([][]any{{"code", "price"}}, func(f *excelize.File) {
-		for _, name := range []string{"Old", "New", "Later"} {
+		for _, name := range []string{"Old", "New"} {
 			must(f.NewSheet(name))
 			check(f.SetSheetRow(name, "B2", &[]any{"code", "quantity"}))
 			check(f.SetSheetRow(name, "B3", &[]any{name, 1}))
@@ -176,9 +177,8 @@ func TestUnreadableWorkbooks(t *testing.T) {
 	check(w.Close())
 	for want, all := range map[string][][]byte{
 		"password":             {must(excelize.Encrypt(good, &excelize.Options{Password: "secret"}))},
-		".xls format":          {sample("orders.xls")},
 		"256 MB when unzipped": {bomb.Bytes()},
-		"4 MB in one cell":     {handMade(strings.Replace(terse, "a_x", strings.Repeat("a", 2*maxToken), 1), "")},
+		"4 MB in one cell":     {handMade(strings.Replace(terse, "a_x", strings.Repeat("a", 2*xmlscan.MaxToken), 1), "")},
 		"damaged": {
 			nil, []byte("code,quantity\nA,1\n"), good[:len(good)/2], zipped(map[string]string{"a": ""}),
 			handMade(terse[:strings.Index(terse, `<x:row r="7"`)], ""),
@@ -194,7 +194,7 @@ func TestUnreadableWorkbooks(t *testing.T) {
 
 func FuzzXLSX(f *testing.F) {
 	f.Add(terse, "000", "=1+1")
-	saved := must(openArchive(sample("orders.xlsx"), new(uint64))).part("xl/worksheets/sheet2.xml")
+	saved := must(openArchive(f.Context(), sample("orders.xlsx"), new(uint64))).part("xl/worksheets/sheet2.xml")
 	f.Add(string(must(io.ReadAll(must(saved.Open())))), "m/d/yy", "<&\x00")
 	f.Fuzz(func(t *testing.T, worksheet, code, result string) {
 		roundTrip(t, "a.xlsx", handMade(worksheet, code), result)

@@ -1,0 +1,89 @@
+package sheet
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/text/fold"
+	"github.com/mailrun/mailrun/internal/text/lazy"
+)
+
+// exampleWords mark a form's example. The others may as well be what is ordered: a sample.
+const (
+	exampleWords = `example|e\.g\.?|eg\.|ex\.|(?:記入|入力|記載|作成|申請)(?:例|見本)|例|beispiel|bsp\.?|z\. ?b\.|exemple|ejemplo|esempio|exemplo|voorbeeld|示例|范例|範例|예시`
+	sampleWords  = `sample|ex|eg|見本|サンプル|muster`
+	opening      = `^[(\[【<《※*←→↓↑ ]*`
+	closing      = ` ?\d?[)\]】>》:←→↓↑*。. ]*$`
+)
+
+var (
+	// The mark is all of a cell: "記入例", "Example row - please delete".
+	exampleMark = lazy.Regexp(opening + `(?:(?:this (?:row |line )?is )?(?:just |only )?(?:an? )?|この行は|これは)(?:(?:` + exampleWords + `)(?: row| line| only|です|行)?|sample (?:row|line|data|entry))` +
+		`(?:\W.*(?:delete|remove|overwrite|do not|削除|消して|上書き).*)?` + closing)
+	sampleMark = lazy.Regexp(opening + `(?:` + sampleWords + `)` + closing)
+	// The mark is part of a value: "例) A-1", "e.g. A-1", "A-1 (example)".
+	markedValue = lazy.Regexp(opening + `(?:(?:` + exampleWords + `|ex) ?\d?[)\]】>》:]|e\.g\.|例 |z\. ?b\.) *\S|\S *[(\[【](?:` + exampleWords + `)[)\]】]$`)
+	exampleTab  = lazy.Regexp(`(?:^|[^\pL])(?:examples?|samples?|例|見本|サンプル|beispiel|muster|exemple|ejemplo|示例|范例|範例|예시)(?:$|[)】]| ?\d| sheet| data)|(?:記入|入力|記載|作成)(?:例|見本|方法)`)
+	// The heading of a column that numbers the rows.
+	numberHeading = lazy.Regexp(`^(?:no\.?|nr\.?|#|row|line|item|pos\.?|番号|項番|行|連番|)$`)
+)
+
+func isExampleTab(name string) bool { return exampleTab().MatchString(fold.String(name)) }
+
+// mayMarkExample spares most cells the patterns.
+func mayMarkExample(text string) bool {
+	return slices.ContainsFunc(exampleStems, func(stem string) bool { return strings.Contains(text, stem) })
+}
+
+var exampleStems = strings.Fields("例 見本 サンプル 예시 ex eg e.g sample beispiel bsp z. ejemplo esempio voorbeeld muster")
+
+// example knows a form's example by its mark. Among the items, a mark counts only in the first cell or a required
+// one, since a note may say anything.
+func (r *reading) example(e entry) verdict {
+	if e.number <= r.exampleUntil {
+		return verdict{skip: exampleRow}
+	}
+	var doubt verdict
+	if r.exampleLabel == e.number-1 {
+		doubt.ask = catalog.SheetPerhapsExample
+	}
+	atTop := len(r.rows) == 0
+	for i, c := range labelCells(r.written(e)) {
+		text := label(c.text)
+		if !mayMarkExample(text) {
+			continue
+		}
+		declared := r.columnAt(c.column)
+		leads := i == 0 && (declared != nil || c.column == e.cells[0].column) || declared != nil && needed(declared.Field)
+		inMargin := declared == nil && numberHeading().MatchString(label(r.headings.at(c.column).text))
+		switch {
+		case exampleMark().MatchString(text) && (leads || atTop || inMargin),
+			markedValue().MatchString(text) && leads,
+			sampleMark().MatchString(text) && inMargin && i == 0:
+			r.exampleUntil = r.merges.bottom(c.column, e.number)
+			r.noteExampleLabel(e)
+			return verdict{skip: exampleRow}
+		case sampleMark().MatchString(text) && atTop && declared != nil && leads && len(declared.Choices) == 0:
+			doubt.ask = catalog.SheetPerhapsExample
+		}
+	}
+	return doubt
+}
+
+// noteExampleLabel knows a row that only announces an example. The row under it may be that, or the first item.
+func (r *reading) noteExampleLabel(e entry) {
+	if len(e.cells) == 0 || len(e.cells) > 3 {
+		return
+	}
+	written := r.written(e)
+	if len(written) != 1 {
+		return
+	}
+	text := label(written[0].text)
+	// In the column of row numbers, it marks its own row, which the sender has emptied.
+	emptied := r.columnAt(written[0].column) == nil && !strings.Contains(text, "↓")
+	if exampleMark().MatchString(text) && !emptied && !strings.Contains(text, "↑") {
+		r.exampleLabel = e.number
+	}
+}
