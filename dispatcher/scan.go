@@ -8,16 +8,23 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/request/sheet"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // longestScan is how long a mail may wait for its files. After that an empty file is taken to be what was sent.
 const longestScan = time.Hour
 
+// signOfAFile also finds parts that are no file to mailrun, such as a signature, which a server may count.
+var signOfAFile = lazy.Regexp(`(?im)^content-(disposition:|type:\s*(application/|image/|message/|text/calendar))`)
+
 // isBeingScanned reports whether a mail's files have yet to arrive. Microsoft Defender can deliver a mail first and
-// its files once they are scanned. Until then they are empty, or a placeholder stands in for them.
+// its files once they are scanned. Until then they are missing or empty, or a placeholder stands in for them.
 func isBeingScanned(m fetched, read *parse.Mail) bool {
 	if time.Since(m.source.Arrived) > longestScan {
 		return false
+	}
+	if m.source.HasFiles && m.stream == nil && len(read.Files) == 0 && !signOfAFile().Match(m.raw) {
+		return true
 	}
 	microsoft := m.mailbox.IsMicrosoft()
 	return slices.ContainsFunc(read.Files, func(file parse.File) bool {

@@ -20,6 +20,8 @@ type Entry struct {
 	Size int64
 	// Arrived is zero if the server lists the mail but does not say when it came.
 	Arrived time.Time
+	// HasFiles is set if the server says that the mail has attachments. Not every server says.
+	HasFiles bool
 }
 
 // A Listing is what the inbox held at one moment.

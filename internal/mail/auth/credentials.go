@@ -28,7 +28,7 @@ func (a *Account) Credentials(ctx context.Context) (Credentials, error) {
 		password, err := a.password().Read()
 		return Credentials{Username: a.Username, Secret: password}, err
 	}
-	token, err := a.token(ctx)
+	token, err := a.OAuth.token(ctx, purpose{user: a.Username, caFile: a.CAFile})
 	if err != nil {
 		return Credentials{}, err
 	}
@@ -48,13 +48,19 @@ func (c Credentials) XOAUTH2() []byte {
 func (c Credentials) Refused(answer error) error {
 	fix := "check username and the password"
 	if c.IsToken() {
-		c.token.refused.Store(true)
+		c.Discard()
 		fix = "check username, and that the OAuth application may use this mailbox"
 	}
 	encode := base64.StdEncoding.EncodeToString
 	text := hide(answer.Error(), encode(c.XOAUTH2()), encode([]byte("\x00"+c.Username+"\x00"+c.Secret)), encode([]byte(c.Secret)), c.Secret)
 	return fmt.Errorf("login as %s refused: %s; %s", c.Username, text, fix)
 }
+
+// Discard makes sure that a token is not presented again.
+func (c Credentials) Discard() { c.token.refused.Store(true) }
+
+// Hide removes the secret from a server's words.
+func (c Credentials) Hide(text string) string { return hide(text, c.Secret) }
 
 func hide(text string, secrets ...string) string {
 	for _, secret := range secrets {

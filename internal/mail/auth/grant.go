@@ -22,8 +22,8 @@ import (
 const tokenPatience = 30 * time.Second
 
 // requestToken asks the provider for a new access token. The caller holds the cache's turn.
-func (a *Account) requestToken(ctx context.Context) (*oauth2.Token, error) {
-	roots, err := a.roots()
+func (o *OAuth) requestToken(ctx context.Context, p purpose) (*oauth2.Token, error) {
+	roots, err := trusted(p.caFile)
 	if err != nil {
 		return nil, err
 	}
@@ -38,10 +38,10 @@ func (a *Account) requestToken(ctx context.Context) (*oauth2.Token, error) {
 		// A redirect would carry the secrets to an address that nobody has checked.
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	})
-	if a.OAuth.Flow == ServiceAccount {
-		return a.OAuth.grantByKey(ctx, a.Username)
+	if o.Flow == ServiceAccount {
+		return o.grantByKey(ctx, p.user)
 	}
-	return a.OAuth.grantToClient(ctx)
+	return o.grantToClient(ctx, p.graph)
 }
 
 // boundTransport ties requests to a context, which oauth2's jwt package does not do.
@@ -55,7 +55,7 @@ func (t boundTransport) RoundTrip(r *http.Request) (*http.Response, error) {
 }
 
 // grantToClient serves refresh tokens too, because oauth2's own refresher cannot send scopes.
-func (o *OAuth) grantToClient(ctx context.Context) (*oauth2.Token, error) {
+func (o *OAuth) grantToClient(ctx context.Context, graph cloud) (*oauth2.Token, error) {
 	secret, err := o.clientSecret().Read()
 	if err != nil {
 		return nil, err
@@ -65,11 +65,19 @@ func (o *OAuth) grantToClient(ctx context.Context) (*oauth2.Token, error) {
 		return nil, err
 	}
 	request := clientcredentials.Config{
-		ClientID: o.ClientID, ClientSecret: secret, TokenURL: o.tokenURL(), Scopes: o.scopes(),
-		AuthStyle: oauth2.AuthStyleInParams,
+		ClientID: o.ClientID, ClientSecret: secret, TokenURL: o.tokenURL(graph), Scopes: o.scopes(graph),
+		AuthStyle: oauth2.AuthStyleInParams, EndpointParams: url.Values{},
 	}
 	if o.Flow == RefreshToken {
 		request.EndpointParams = url.Values{"grant_type": {"refresh_token"}, "refresh_token": {refresh}}
+	}
+	if o.CertificateFile != "" {
+		assertion, err := o.assertion(request.TokenURL)
+		if err != nil {
+			return nil, err
+		}
+		request.EndpointParams.Set("client_assertion_type", "urn:ietf:params:oauth:client-assertion-type:jwt-bearer")
+		request.EndpointParams.Set("client_assertion", assertion)
 	}
 	token, err := request.Token(ctx)
 	if err != nil {
@@ -126,10 +134,10 @@ func (o *OAuth) readKey() (*jwt.Config, error) {
 		return nil, wrongSettings("key_file %s is not a service account's key; download one as JSON from the Google Cloud console", o.KeyFile)
 	}
 	address := cmp.Or(o.TokenURL, key.TokenURL, "https://oauth2.googleapis.com/token")
-	if !isPrivateURL(address) {
+	if !IsPrivateURL(address) {
 		return nil, wrongSettings("key_file %s has a token_uri that is not https; correct it, or set token_url", o.KeyFile)
 	}
-	return &jwt.Config{Email: key.Email, PrivateKey: []byte(key.PEM), PrivateKeyID: key.ID, TokenURL: address, Scopes: o.scopes()}, nil
+	return &jwt.Config{Email: key.Email, PrivateKey: []byte(key.PEM), PrivateKeyID: key.ID, TokenURL: address, Scopes: o.scopes(cloud{})}, nil
 }
 
 func isPEM(text string) bool {
@@ -150,6 +158,6 @@ func grantError(address string, err error, secrets ...string) error {
 	_ = json.Unmarshal(refusal.Body, &reason) // the status alone must do for any other answer
 	text := hide(refusal.Response.Status+" "+reason.Code+" "+reason.Description, secrets...)
 	text = regexp.MustCompile(`eyJ[\w-]+\.[\w.-]+`).ReplaceAllString(text, "[secret]") // a signed assertion
-	return fmt.Errorf("no OAuth token from %s: %s; check the oauth settings, and that the secret has not expired",
+	return fmt.Errorf("no OAuth token from %s: %s; check the oauth settings, and that the secret or certificate has not expired",
 		address, strings.Join(strings.Fields(text), " "))
 }

@@ -9,16 +9,16 @@ import (
 )
 
 func (a *Account) tlsConfig() (*tls.Config, error) {
-	roots, err := a.roots()
+	roots, err := trusted(a.CAFile)
 	return &tls.Config{ServerName: a.Host, RootCAs: roots, MinVersion: tls.VersionTLS12}, err
 }
 
-// roots are the system's authorities and those of ca_file; nil stands for the system's alone.
-func (a *Account) roots() (*x509.CertPool, error) {
-	if a.CAFile == "" {
+// trusted returns the system's authorities and those of ca_file; nil stands for the system's alone.
+func trusted(caFile string) (*x509.CertPool, error) {
+	if caFile == "" {
 		return nil, nil
 	}
-	certificates, err := os.ReadFile(a.CAFile)
+	certificates, err := os.ReadFile(caFile)
 	if err != nil {
 		return nil, wrongSettings("cannot read ca_file: %w; name a PEM file that this user may read", err)
 	}
@@ -27,7 +27,7 @@ func (a *Account) roots() (*x509.CertPool, error) {
 		pool = x509.NewCertPool()
 	}
 	if !pool.AppendCertsFromPEM(certificates) {
-		return nil, wrongSettings("ca_file %s holds no certificate; it must be PEM, starting with -----BEGIN CERTIFICATE-----", a.CAFile)
+		return nil, wrongSettings("ca_file %s holds no certificate; it must be PEM, starting with -----BEGIN CERTIFICATE-----", caFile)
 	}
 	return pool, nil
 }

@@ -16,12 +16,12 @@ const (
 	assumedLife = 30 * time.Minute
 )
 
-// tokenCache holds the current access token of each user. Its zero value is ready.
+// tokenCache holds the current access token for each purpose. Its zero value is ready.
 type tokenCache struct {
 	once sync.Once
 	turn chan struct{} // a lock that a cancelled caller can stop waiting for
 
-	byUser map[string]*accessToken
+	byPurpose map[purpose]*accessToken
 	// A provider may answer with a refresh token to use in place of the stored one (RFC 6749 6).
 	storedRefresh, newerRefresh string
 }
@@ -32,25 +32,33 @@ type accessToken struct {
 	refused atomic.Bool
 }
 
-// token returns the user's access token. Connections made together share one request for it.
-func (a *Account) token(ctx context.Context) (*accessToken, error) {
-	c := &a.OAuth.tokens
-	c.once.Do(func() { c.turn, c.byUser = make(chan struct{}, 1), map[string]*accessToken{} })
+// A purpose is what a token is for.
+type purpose struct {
+	user   string
+	caFile string
+	// graph is the cloud whose Graph is to be called. It is zero for IMAP and SMTP.
+	graph cloud
+}
+
+// token returns an access token. Connections made together share one request for it.
+func (o *OAuth) token(ctx context.Context, p purpose) (*accessToken, error) {
+	c := &o.tokens
+	c.once.Do(func() { c.turn, c.byPurpose = make(chan struct{}, 1), map[purpose]*accessToken{} })
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
-	if kept := c.byUser[a.Username]; kept != nil && !kept.refused.Load() && time.Now().Before(kept.renewAt) {
+	if kept := c.byPurpose[p]; kept != nil && !kept.refused.Load() && time.Now().Before(kept.renewAt) {
 		return kept, nil
 	}
-	granted, err := a.requestToken(ctx)
+	granted, err := o.requestToken(ctx, p)
 	if err != nil {
 		return nil, err
 	}
-	c.byUser[a.Username] = &accessToken{value: granted.AccessToken, renewAt: renewalTime(granted)}
-	return c.byUser[a.Username], nil
+	c.byPurpose[p] = &accessToken{value: granted.AccessToken, renewAt: renewalTime(granted)}
+	return c.byPurpose[p], nil
 }
 
 // renewalTime is on the wall clock, which unlike the monotonic one runs while a machine sleeps.
