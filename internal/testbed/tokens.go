@@ -3,7 +3,11 @@ package testbed
 import (
 	"crypto/rand"
 	"crypto/rsa"
+	"crypto/sha256"
+	"crypto/x509"
+	"encoding/base64"
 	"encoding/json"
+	"math/big"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -11,6 +15,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
 	"golang.org/x/oauth2/jws" //nolint:staticcheck // frozen, and what oauth2/jwt itself signs with
 
 	"github.com/mailrun/mailrun/internal/mail/auth"
@@ -33,12 +39,15 @@ type TokenServer struct {
 	refresh string // each use replaces it, as the strictest providers do
 	life    time.Duration
 	expiry  map[string]time.Time
+	// scope is what an application must ask for, and certificate what it may sign in with.
+	scope       string
+	certificate *x509.Certificate
 }
 
 // Tokens starts an endpoint whose tokens last an hour.
 func Tokens(t testing.TB) *TokenServer {
 	t.Helper()
-	s := &TokenServer{t: t, refresh: firstRefresh, life: time.Hour, expiry: map[string]time.Time{}}
+	s := &TokenServer{t: t, refresh: firstRefresh, life: time.Hour, scope: "https://outlook.office365.com/.default", expiry: map[string]time.Time{}}
 	routes := http.NewServeMux()
 	routes.HandleFunc("POST /token", s.grant)
 	routes.HandleFunc("GET /info", s.describe)
@@ -122,10 +131,10 @@ func (s *TokenServer) grant(w http.ResponseWriter, r *http.Request) {
 
 func (s *TokenServer) entitled(r *http.Request) bool {
 	field := r.PostFormValue
-	client := field("client_id") == clientID && field("client_secret") == clientSecret
+	client := field("client_id") == clientID && (field("client_secret") == clientSecret || s.certified(r))
 	switch field("grant_type") {
 	case "client_credentials":
-		return client && field("scope") == "https://outlook.office365.com/.default"
+		return client && field("scope") == s.scope
 	case "refresh_token":
 		return client && field("refresh_token") == s.refresh
 	case "urn:ietf:params:oauth:grant-type:jwt-bearer":
@@ -134,6 +143,33 @@ func (s *TokenServer) entitled(r *http.Request) bool {
 			claims.Iss == clientID && claims.Sub == Username && claims.Scope == "https://mail.google.com/"
 	}
 	return false
+}
+
+// Certify makes a certificate that lasts until end, and returns a PEM file with it and its key.
+func (s *TokenServer) Certify(end time.Time) string {
+	s.t.Helper()
+	key, err := rsa.GenerateKey(rand.Reader, 2048)
+	must(s.t, err)
+	template := &x509.Certificate{SerialNumber: big.NewInt(1), NotAfter: end}
+	der, err := x509.CreateCertificate(rand.Reader, template, template, &key.PublicKey, key)
+	must(s.t, err)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.certificate, err = x509.ParseCertificate(der)
+	must(s.t, err)
+	return writeFile(s.t, "certificate.pem", append(keyPEM(s.t, key), toPEM("CERTIFICATE", der)...))
+}
+
+func (s *TokenServer) certified(r *http.Request) bool {
+	assertion, err := jwt.ParseSigned(r.PostFormValue("client_assertion"), []jose.SignatureAlgorithm{jose.PS256})
+	if err != nil || s.certificate == nil || r.PostFormValue("client_assertion_type") != "urn:ietf:params:oauth:client-assertion-type:jwt-bearer" {
+		return false
+	}
+	var claims jwt.Claims
+	thumbprint := sha256.Sum256(s.certificate.Raw)
+	return assertion.Claims(s.certificate.PublicKey, &claims) == nil && claims.ID != "" && claims.Expiry != nil &&
+		claims.Validate(jwt.Expected{Issuer: clientID, Subject: clientID, AnyAudience: jwt.Audience{s.server.URL + "/token"}}) == nil &&
+		assertion.Headers[0].ExtraHeaders["x5t#S256"] == base64.RawURLEncoding.EncodeToString(thumbprint[:])
 }
 
 // describe is how Dovecot checks a token.

@@ -10,8 +10,9 @@ import (
 	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
-// largestAtOnce is a mail with 2 MB of files. In base64 once more, it is within the 4 MB that one request may have.
-const largestAtOnce = 2_750_000
+// largestAtOnce keeps a request, in base64 once more, under 2 MB. The limit is 4 MB, but larger mails have been
+// reported lost.
+const largestAtOnce = 1_500_000
 
 type sender struct{ *client }
 
