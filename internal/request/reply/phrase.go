@@ -60,8 +60,8 @@ func (m *message) phrases() []phrase {
 	signed := false // a name or a phone number has been seen since
 	for at := 0; at < len(m.tokens); {
 		p := m.longestPhrase(at, said, signed)
-		if p.end == at && m.has("mark", at) {
-			at++
+		if marks := rules()["mark"].ends(m, at); p.end == at && len(marks) > 0 {
+			at = slices.Max(marks)
 			continue
 		}
 		if p.end == at {

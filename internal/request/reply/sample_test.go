@@ -3,6 +3,7 @@ package reply
 import (
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 )
@@ -50,7 +51,7 @@ func samples(t testing.TB, name string) []sample {
 	return all
 }
 
-var sampleSets = []string{"first", "second", "third"}
+var sampleSets = []string{"first", "second", "third", "fourth", "hidden"}
 
 func TestSamples(t *testing.T) {
 	for _, name := range sampleSets {
@@ -68,5 +69,25 @@ func TestSamples(t *testing.T) {
 			}
 			t.Logf("read as labelled: %v of %v", right, total)
 		})
+	}
+}
+
+func TestAConditionOnAnyLineStopsAnApproval(t *testing.T) {
+	conditions := []string{"Pay half only.", "Not Before April", "max 500", "PS hold it", "半額のみ", "支払保留", "※来月以降で"}
+	turn := 0
+	for _, name := range sampleSets {
+		for _, s := range samples(t, name) {
+			if s.label != "approve" || Read(s.text, office).Said != "" { // a comment may say anything
+				continue
+			}
+			lines := strings.Split(s.text, "\n")
+			for at := range len(lines) + 1 {
+				turn++
+				text := strings.Join(slices.Insert(slices.Clone(lines), at, conditions[turn%len(conditions)]), "\n")
+				if Read(text, office).Word == Approve {
+					t.Errorf("%q approves", text)
+				}
+			}
+		}
 	}
 }
