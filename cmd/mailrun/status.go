@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"time"
 
@@ -26,6 +27,7 @@ type statusJSON struct {
 	Dead      int           `json:"dead"`
 	Ignored   int           `json:"ignored"`
 	Stages    []stageJSON   `json:"stages"`
+	Mailboxes []mailboxJSON `json:"mailboxes"`
 	Problems  []problemJSON `json:"problems"`
 }
 
@@ -36,6 +38,15 @@ type processJSON struct {
 	Slots     int                 `json:"slots,omitempty"`
 	Paused    string              `json:"paused,omitempty"`
 	OpensAt   *time.Time          `json:"opens_at,omitempty"`
+	NextRunAt *time.Time          `json:"next_run_at,omitempty"`
+}
+
+type mailboxJSON struct {
+	Name    string `json:"name"`
+	Address string `json:"address"`
+	// ReadAt is the time up to which all its mail has been dealt with.
+	ReadAt       *time.Time `json:"read_at"`
+	FailingSince *time.Time `json:"failing_since"`
 }
 
 type stageJSON struct {
@@ -59,6 +70,9 @@ func (c *statusCmd) Run(a *app) error {
 			return err
 		}
 		view := summarise(f.Settings, status)
+		if view.Mailboxes, err = mailboxStates(a.ctx, f); err != nil {
+			return err
+		}
 		err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(j *queue.Job) error {
 			if j.Rows != nil && j.Rows.Left > 0 {
 				view.Batches = append(view.Batches, toJSON(j))
@@ -77,6 +91,17 @@ func (c *statusCmd) Run(a *app) error {
 	})
 }
 
+func mailboxStates(ctx context.Context, f engine.Flow) (lines []mailboxJSON, err error) {
+	for _, box := range f.Settings.Mailboxes {
+		state, err := f.Queue.Mailbox(box.Name).State(ctx)
+		if err != nil {
+			return nil, err
+		}
+		lines = append(lines, mailboxJSON{box.Name, box.Robot.Address, orNull(state.ReadUpTo), orNull(state.FailingSince)})
+	}
+	return lines, nil
+}
+
 func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 	view := &statusJSON{
 		Processes: []processJSON{}, Batches: []jobJSON{}, Problems: []problemJSON{},
@@ -87,6 +112,9 @@ func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 		if spec := s.Process(p.Name); spec != nil {
 			if line.Slots = int(spec.Slots); !spec.Calendar.Open(status.Now) {
 				line.OpensAt = orNull(spec.Calendar.Next(status.Now))
+			}
+			if spec.Timetable != nil {
+				line.NextRunAt = orNull(spec.Timetable.After(s.Now()))
 			}
 		}
 		view.Processes, view.SlotsUsed = append(view.Processes, line), view.SlotsUsed+p.Slots
@@ -119,6 +147,16 @@ func (v *statusJSON) print(a *app, zone *time.Location) {
 			stages.add(stage.Name, clock(*stage.RanAt, zone), stage.Host, stage.Error)
 		}
 	}
+	for _, p := range v.Processes {
+		if p.NextRunAt != nil {
+			rest.add("schedule", p.Name+" runs next at "+clock(*p.NextRunAt, zone))
+		}
+	}
+	for _, box := range v.Mailboxes {
+		if len(v.Mailboxes) > 1 { // A lone mailbox is as well as the stages are.
+			rest.add("mailbox", box.describe(zone))
+		}
+	}
 	for _, batch := range v.Batches {
 		rest.add("batch", batch.ID+" of "+batch.Process+": "+rowCounts(batch.Rows))
 	}
@@ -128,6 +166,17 @@ func (v *statusJSON) print(a *app, zone *time.Location) {
 	rest.add("outbox", fmt.Sprintf("%d unsent, %d dead", v.Outbox, v.Dead))
 	rest.add("ignored", fmt.Sprintf("%d (\"mailrun ignored\" says why)", v.Ignored))
 	a.printf("%s\n%s\n%s\n%s\n", queues, stages, rest, cmp.Or(v.problems(), "Nothing needs a person."))
+}
+
+func (m mailboxJSON) describe(zone *time.Location) string {
+	text := m.Name + " has not been read yet"
+	if m.ReadAt != nil {
+		text = m.Name + " is read up to " + clock(*m.ReadAt, zone)
+	}
+	if m.FailingSince != nil {
+		text += ", and has been failing since " + clock(*m.FailingSince, zone)
+	}
+	return text
 }
 
 func (p processJSON) remark(zone *time.Location) string {

@@ -30,6 +30,8 @@ type MailboxState struct {
 	Pause time.Duration
 	// ReadUpTo is the mark of [Queue.MarkRead], or zero.
 	ReadUpTo time.Time
+	// FailingSince is when dispatch, or else send, began to fail on the mailbox. It is zero while both work.
+	FailingSince time.Time
 }
 
 // Mailbox returns the mailbox called name. The empty name is the main one's.
@@ -45,7 +47,10 @@ func (m Mailbox) State(ctx context.Context) (MailboxState, error) {
 		return MailboxState{}, err
 	}
 	pause := max(moment(fields.Val()["paused_until"]).Sub(now.Val()), 0)
-	return MailboxState{Now: now.Val(), Cursor: fields.Val()["cursor"], Pause: pause, ReadUpTo: moment(marks.Val()[m.name])}, nil
+	failing := cmp.Or(fields.Val()["failing:dispatch"], fields.Val()["failing:send"])
+	return MailboxState{
+		Now: now.Val(), Cursor: fields.Val()["cursor"], Pause: pause, ReadUpTo: moment(marks.Val()[m.name]), FailingSince: moment(failing),
+	}, nil
 }
 
 // SetCursor stores how far the mailbox has been listed.

@@ -14,6 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/redis/go-redis/v9"
+
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -57,6 +59,9 @@ func TestStoredDataOpens(t *testing.T) {
 		t.Run(filepath.Base(sample), func(t *testing.T) {
 			o := openCentury(t)
 			o.restore(sample)
+			for _, id := range o.redis.ZRange(o.ctx, "{mailrun}:delayed", 0, -1).Val() { // The sample's own delay has run out.
+				o.must(o.redis.ZAdd(o.ctx, "{mailrun}:delayed", redis.Z{Score: 1e14, Member: id}).Err())
+			}
 			o.equal(o.states(), "completed", "failed", "delayed", "waiting", "cancelled", "rejected", "failed", "running", "queued")
 			jobs := o.jobs(queue.Filter{})
 			order := func(i int) engine.Order { return engine.Order{ID: jobs[i].ID, By: "tester"} }

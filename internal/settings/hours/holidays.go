@@ -43,6 +43,11 @@ func (c Calendar) IsWorkday(on time.Time) bool {
 	return c.week == nil || len(c.week[on.Weekday()]) > 0 && !c.IsHoliday(on)
 }
 
+// WorksAllWeek reports whether every day of the week has working time.
+func (c Calendar) WorksAllWeek() bool {
+	return c.week == nil || !slices.ContainsFunc(c.week[:], func(spans []span) bool { return len(spans) == 0 })
+}
+
 // publicHolidays works out a year's days when that year is first asked for.
 type publicHolidays struct {
 	rules []*cal.Holiday

@@ -33,20 +33,23 @@ type Finding struct {
 	Text  string
 }
 
-// Run checks everything, the three servers side by side. A server that has not answered when ctx ends is a problem.
+// Run checks everything, the servers side by side. A server that has not answered when ctx ends is a problem.
 func Run(ctx context.Context, s *settings.Settings) []Finding {
-	var redis, imap, smtp report
-	var dispatched bool
-	var mail mailbox
+	redis := report{topic: "redis"}
+	var dispatched map[string]bool
 	var servers sync.WaitGroup
-	redis.topic, imap.topic, smtp.topic = "redis", "imap", "smtp"
 	servers.Go(func() { dispatched = redis.redis(ctx, s) })
-	servers.Go(func() { mail = imap.imap(ctx, s) })
-	servers.Go(func() { smtp.smtp(ctx, s) })
-	local := slices.Concat(overview(s), senders(s), recipients(s), secrets(s), templates(s), programs(s))
+	checks := make([]*mailboxCheck, len(s.Mailboxes))
+	for i, box := range s.Mailboxes {
+		checks[i] = startMailboxCheck(ctx, &servers, box)
+	}
+	local := slices.Concat(overview(s), senders(s), recipients(s), mailboxes(s), schedules(s), secrets(s), templates(s), programs(s))
 	servers.Wait()
-	imap.oldMail(s, mail, dispatched)
-	return slices.Concat(local, redis.findings, imap.findings, smtp.findings)
+	findings := slices.Concat(local, redis.findings)
+	for _, check := range checks {
+		findings = append(findings, check.findings(s, dispatched[check.box.Name])...)
+	}
+	return findings
 }
 
 // report gathers the findings on one topic.

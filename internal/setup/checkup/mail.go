@@ -7,49 +7,93 @@ import (
 	"net"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
-	"github.com/mailrun/mailrun/internal/mail/imap"
 	"github.com/mailrun/mailrun/internal/mail/smtp"
+	"github.com/mailrun/mailrun/internal/mail/transport"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// mailbox counts the inbox's mail: what dispatch would take, and what is too old for it.
-type mailbox struct{ due, old int }
+// A mailboxCheck tries one mailbox's servers.
+type mailboxCheck struct {
+	box              *settings.Mailbox
+	reading, sending report
+	mail             inboxCount
+}
 
-func (r *report) imap(ctx context.Context, s *settings.Settings) (mail mailbox) {
-	account := &s.IMAP.Account
-	if !r.worthTrying(account, "dispatch") {
-		return mail
+// inboxCount is the mail that dispatch would take, and the mail that is too old for it.
+type inboxCount struct{ due, old int }
+
+func startMailboxCheck(ctx context.Context, servers *sync.WaitGroup, box *settings.Mailbox) *mailboxCheck {
+	c := &mailboxCheck{box: box, reading: report{topic: "imap"}, sending: report{topic: "smtp"}}
+	if box.Graph != nil {
+		c.reading.topic = "graph"
+	} else {
+		servers.Go(func() { c.sending.smtp(ctx, &box.SMTP) })
 	}
-	box, err := imap.Open(ctx, imap.Options{Account: account, Inbox: s.IMAP.Inbox, ReadOnly: true})
+	servers.Go(func() { c.mail = c.reading.inbox(ctx, box) })
+	return c
+}
+
+// findings is for when the servers have answered.
+func (c *mailboxCheck) findings(s *settings.Settings, dispatched bool) []Finding {
+	c.reading.oldMail(s, c.box, c.mail, dispatched)
+	return about(c.box, slices.Concat(c.reading.findings, c.sending.findings))
+}
+
+// about names the mailbox in each finding, unless it is the main one.
+func about(box *settings.Mailbox, findings []Finding) []Finding {
+	for i := range findings {
+		if !box.IsMain() {
+			findings[i].Text = "mailbox " + box.Name + ": " + findings[i].Text
+		}
+	}
+	return findings
+}
+
+func (r *report) inbox(ctx context.Context, box *settings.Mailbox) (count inboxCount) {
+	account := &box.IMAP.Account
+	login := account.Addr() + " as " + account.Username
+	if box.Graph != nil {
+		login = box.Graph.URL + " for " + box.Graph.User
+	} else if !r.worthTrying(account, "dispatch") {
+		return count
+	}
+	inbox, err := transport.Open(ctx, box, true)
 	if err == nil {
-		defer box.Close()
-		mail, err = countMail(ctx, box, s.IMAP)
+		defer inbox.Close()
+		count, err = countMail(ctx, inbox, box)
 	}
 	if err == nil {
-		r.add(OK, "signed in to %s as %s; %s has %s for the robot", account.Addr(), account.Username, s.IMAP.Inbox, Count(mail.due, "mail"))
-		err = r.folders(ctx, box, s.IMAP)
+		r.add(OK, "signed in to %s; %s has %s for the robot", login, box.Reading.Inbox, Count(count.due, "mail"))
+		err = r.folders(ctx, inbox, box.Reading)
 	}
-	if err != nil {
+	switch {
+	case err == nil:
+	case box.Graph != nil:
+		r.unreached(err, "")
+	default:
 		r.unreached(err, r.mailFix(account, err))
 	}
-	return mail
+	return count
 }
 
-func countMail(ctx context.Context, box *imap.Inbox, imap settings.IMAP) (mail mailbox, err error) {
-	earliest := slices.MaxFunc([]time.Time{imap.Since, time.Now().Add(-imap.MaxAge.Duration)}, time.Time.Compare)
-	due, err := box.List(ctx, earliest, 0)
-	if mail.due = len(due); err == nil {
-		mail.old, err = box.Count(ctx, imap.Since, earliest)
+func countMail(ctx context.Context, inbox mail.Mailbox, box *settings.Mailbox) (count inboxCount, err error) {
+	earliest := box.Reading.Earliest()
+	listing, err := inbox.List(ctx, earliest, "")
+	count.due = len(listing.Entries)
+	if err == nil && !box.Leaves() { // Where people read too, old mail is theirs.
+		count.old, err = inbox.Count(ctx, box.Reading.Since, earliest)
 	}
-	return mail, err
+	return count, err
 }
 
-func (r *report) folders(ctx context.Context, box *imap.Inbox, imap settings.IMAP) error {
-	for _, folder := range slices.Compact([]string{imap.Archive, imap.Rejected}) {
-		found, err := box.HasFolder(ctx, folder)
+func (r *report) folders(ctx context.Context, inbox mail.Mailbox, reading settings.Reading) error {
+	for _, folder := range slices.Compact([]string{reading.Archive, reading.Rejected}) {
+		found, err := inbox.HasFolder(ctx, folder)
 		if err != nil {
 			return err
 		}
@@ -60,27 +104,29 @@ func (r *report) folders(ctx context.Context, box *imap.Inbox, imap settings.IMA
 	return nil
 }
 
-func (r *report) oldMail(s *settings.Settings, mail mailbox, dispatched bool) {
+func (r *report) oldMail(s *settings.Settings, box *settings.Mailbox, count inboxCount, dispatched bool) {
 	now := time.Now().In(s.Zone)
-	if s.IMAP.Since.IsZero() && !dispatched && mail.due > 0 {
-		r.add(Warning, "the first dispatch will act on %s already in the inbox; to leave earlier mail alone, write since = %s under [imap]",
-			Count(mail.due, "mail"), now.Add(time.Second).Format(time.RFC3339))
+	since := box.Reading.Since
+	// Another mailbox may have inherited a since from long before it was added.
+	if (since.IsZero() || !box.IsMain()) && !dispatched && count.due > 0 {
+		r.add(Warning, "the first dispatch will act on %s already in the inbox; to leave earlier mail alone, write since = %s under [%s]",
+			Count(count.due, "mail"), now.Add(time.Second).Format(time.RFC3339), r.topic)
 	}
-	if s.IMAP.Since.After(now.Add(time.Minute)) {
-		r.add(Warning, "mail that arrives before %s is never taken; if the robot should start now, correct since", s.IMAP.Since.Format(time.RFC3339))
+	if since.After(now.Add(time.Minute)) {
+		r.add(Warning, "mail that arrives before %s is never taken; if the robot should start now, correct since", since.Format(time.RFC3339))
 	}
-	if mail.old > 0 {
+	if count.old > 0 {
 		r.add(Warning, "the inbox has %s older than max_age, which dispatch leaves alone and alerts on; move old mail away, set since, or raise max_age to run it",
-			Count(mail.old, "mail"))
+			Count(count.old, "mail"))
 	}
 }
 
-func (r *report) smtp(ctx context.Context, s *settings.Settings) {
-	account := &s.SMTP.Account
+func (r *report) smtp(ctx context.Context, server *settings.SMTP) {
+	account := &server.Account
 	if !r.worthTrying(account, "send") {
 		return
 	}
-	conn, err := smtp.Dial(ctx, account, s.SMTP.Helo)
+	conn, err := smtp.Dial(ctx, account, server.Helo)
 	if err != nil {
 		r.unreached(err, r.mailFix(account, err))
 		return

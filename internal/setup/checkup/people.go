@@ -33,30 +33,37 @@ func inDomain(name string, domains ...string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
 }
 
-func senders(s *settings.Settings) []Finding {
+func senders(s *settings.Settings) (findings []Finding) {
+	for _, box := range s.Mailboxes {
+		findings = append(findings, about(box, sendersOf(box))...)
+	}
+	return findings
+}
+
+func sendersOf(box *settings.Mailbox) []Finding {
 	r := report{topic: "senders"}
-	microsoft := inDomain(s.IMAP.Host, "office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn")
-	switch verify := s.Senders.Verify; {
+	microsoft := box.Graph != nil || inDomain(box.IMAP.Host, "office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn")
+	switch verify := box.Senders.Verify; {
 	case verify == "none":
 		r.add(Warning, `verify = "none" lets anyone who can mail the robot start and approve work under any name; `+
 			`write "dmarc", "microsoft365" or "dkim" (docs/senders.md)`)
-	case verify == "microsoft365" && !microsoft && s.IMAP.Host != "":
+	case verify == "microsoft365" && !microsoft && box.IMAP.Host != "":
 		r.add(Warning, `verify = "microsoft365" believes headers that anyone can forge outside Microsoft 365; `+
-			`unless %s leads there, write "dmarc" or "dkim"`, s.IMAP.Host)
+			`unless %s leads there, write "dmarc" or "dkim"`, box.IMAP.Host)
 	case verify != "microsoft365" && microsoft:
 		r.add(Warning, `inside Microsoft 365, colleagues' mail does not pass verify = %q and is ignored; write "microsoft365"`, verify)
-	case verify == "dmarc" && isExample(s.Senders.AuthservID):
+	case verify == "dmarc" && isExample(box.Senders.AuthservID):
 		r.add(Warning, "authserv_id is still %q, so no mail is verified; "+
-			"write the first word of the topmost Authentication-Results header of a mail in the inbox", s.Senders.AuthservID)
+			"write the first word of the topmost Authentication-Results header of a mail in the inbox", box.Senders.AuthservID)
 	}
-	for _, p := range s.Processes {
+	for _, p := range box.Processes {
 		for _, entry := range p.Senders {
-			if !overlaps(s.Senders.Allow, entry) {
+			if !mayOverlap(box.Senders.Allow, entry) {
 				r.add(Warning, "process %q is open to %s, whose mail is ignored; add that to senders.allow", p.Name, entry)
 			}
 		}
 	}
-	return r.orOK("%s, verified by %s", strings.Join(s.Senders.Allow, ", "), s.Senders.Verify)
+	return r.orOK("%s, verified by %s", strings.Join(box.Senders.Allow, ", "), box.Senders.Verify)
 }
 
 func recipients(s *settings.Settings) []Finding {
@@ -64,7 +71,7 @@ func recipients(s *settings.Settings) []Finding {
 	r.reachable(s, "admin", "alerts", s.Admins)
 	r.reachable(s, "approver", "requests for approval", s.Named())
 	for _, entry := range s.Senders.Allow {
-		if !covers(s.Recipients.Allow, entry) {
+		if !covers(slices.Concat(s.Recipients.Allow, s.Mailboxes[0].Recipients.Allow), entry) {
 			r.add(Warning, "the sender %s can start work, but answers may be blocked; add it to recipients.allow", entry)
 		}
 	}

@@ -8,18 +8,18 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// redis reports whether dispatch is known to have run before. It runs no script, since each marks the data's format.
-func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched bool) {
+// redis returns the mailboxes that dispatch is known to have read before. It runs no script, since each marks the data's format.
+func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched map[string]bool) {
 	q, err := s.Queue(ctx)
 	if err != nil {
 		r.unreached(err, redisFix(err))
-		return false
+		return nil
 	}
 	defer q.Close()
 	status, err := q.Status(ctx)
 	if err != nil {
 		r.unreached(err, redisFix(err))
-		return false
+		return nil
 	}
 	r.add(OK, "it answers; the namespace is %q", s.Redis.Namespace)
 	if q.Outdated() {
@@ -32,7 +32,12 @@ func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched bo
 		r.persistence(server)
 		r.eviction(server)
 	}
-	_, dispatched = status.Stages["dispatch"]
+	dispatched = map[string]bool{}
+	_, dispatched[settings.MainMailbox] = status.Stages["dispatch"]
+	for _, box := range s.Mailboxes[1:] {
+		state, err := q.Mailbox(box.Name).State(ctx)
+		dispatched[box.Name] = err == nil && !state.ReadUpTo.IsZero()
+	}
 	return dispatched
 }
 
