@@ -18,9 +18,9 @@ func TestAnExampleHostIsNotTried(t *testing.T) {
 
 func TestVerificationMustSuitMicrosoft(t *testing.T) {
 	for verify, want := range map[string]Level{"microsoft365": OK, "dkim": Warning, "dmarc": Warning} {
-		s := &settings.Settings{Senders: settings.Senders{Verify: verify}}
-		s.IMAP.Host = "outlook.office365.com"
-		if found := senders(s); len(found) != 1 || found[0].Level != want {
+		box := &settings.Mailbox{Senders: settings.Senders{Verify: verify}}
+		box.IMAP.Host = "outlook.office365.com"
+		if found := sendersOf(box); len(found) != 1 || found[0].Level != want {
 			t.Errorf("%s: %v", verify, found)
 		}
 	}
