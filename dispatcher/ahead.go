@@ -1,6 +1,7 @@
 package dispatcher
 
 import (
+	"context"
 	"sync/atomic"
 
 	"github.com/mailrun/mailrun/internal/settings"
@@ -13,14 +14,14 @@ type decided struct {
 
 // decideAhead decides on the mails, in order, while the caller waits for Redis to store earlier ones.
 // It may read from the inbox, so the caller must not until it has every decision or has called stop.
-func decideAhead(s *settings.Settings, mails []fetched) (decisions <-chan decided, stop func()) {
+func decideAhead(ctx context.Context, s *settings.Settings, mails []fetched) (decisions <-chan decided, stop func()) {
 	ready := make(chan decided, len(mails))
 	var stopped atomic.Bool
 	go func() {
 		defer close(ready)
 		for _, m := range mails {
 			if !stopped.Load() {
-				d, err := decide(s, m)
+				d, err := decide(ctx, s, m)
 				ready <- decided{d, err}
 			}
 		}

@@ -58,7 +58,7 @@ func (b *batch) store(ctx context.Context, entries []mail.Entry) error {
 	for _, entry := range missing {
 		b.hold(entry, unfetched, errors.New("the server lists a mail, but does not hand it out"))
 	}
-	decisions, stop := decideAhead(b.Settings, mails)
+	decisions, stop := decideAhead(ctx, b.Settings, mails)
 	defer stop()
 	for _, m := range mails {
 		next := <-decisions

@@ -2,6 +2,8 @@ package dispatcher
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"slices"
@@ -32,6 +34,7 @@ type decision struct {
 	action, reason string
 	mailbox        *settings.Mailbox
 	mail           *parse.Mail
+	budget         *budget
 	trust          verify.Verdict
 	allowed        bool
 	// automatic is the sign that no person wrote the mail, if there is one. Such mail is never answered.
@@ -57,15 +60,18 @@ type decision struct {
 
 // decide applies the first rule that fits. It depends on the mail, the settings and the people file alone, and for
 // "dkim" on DNS. An error means that there is no verdict yet.
-func decide(s *settings.Settings, m fetched) (decision, error) {
-	d, err := read(s, m).judge(s, m)
+func decide(ctx context.Context, s *settings.Settings, m fetched) (decision, error) {
+	d, err := read(ctx, s, m).judge(ctx, s, m)
+	if ctx.Err() != nil {
+		return d, ctx.Err()
+	}
 	if err == nil && d.mailbox.Leaves() && d.isUnmatched() {
 		d.action = leave
 	}
 	return d, err
 }
 
-func (d decision) judge(s *settings.Settings, m fetched) (_ decision, err error) {
+func (d decision) judge(ctx context.Context, s *settings.Settings, m fetched) (_ decision, err error) {
 	ref, answers := notice.Find(d.mail.Subject, d.mail.Thread)
 	d.answers = answers
 	if d.allowed, err = s.Admits(d.mailbox.Senders.Allow, d.mail.From); err != nil {
@@ -75,7 +81,7 @@ func (d decision) judge(s *settings.Settings, m fetched) (_ decision, err error)
 		return d, err
 	}
 	if d.process != nil {
-		d.readValues()
+		d.readValues(ctx)
 	}
 	if d.automatic != "" && (!d.byMatch || !d.mayMatch(s)) {
 		return d.ignoreAutomatic(s), nil
@@ -103,7 +109,7 @@ func (d decision) judge(s *settings.Settings, m fetched) (_ decision, err error)
 	case !d.byMatch && route.IsHelp(d.mail.Subject):
 		return d.to(reply, "it asks for help"), nil
 	}
-	return d.judgeRequest(s)
+	return d.judgeRequest(ctx, s)
 }
 
 func (d decision) to(action, reason string) decision {
@@ -126,14 +132,18 @@ func (d decision) isUnmatched() bool {
 }
 
 // read takes from a mail all that can be read, whoever sent it.
-func read(s *settings.Settings, m fetched) decision {
-	d := decision{mailbox: m.mailbox}
+func read(ctx context.Context, s *settings.Settings, m fetched) decision {
+	d := decision{mailbox: m.mailbox, budget: &budget{readingTime}}
 	var err error
 	if m.stream == nil {
-		d.mail, err = parse.Read(m.raw, m.mailbox.Reading.Encoding)
+		d.mail, err = within(ctx, d.budget, func(context.Context) (*parse.Mail, error) {
+			return parse.Read(m.raw, m.mailbox.Reading.Encoding)
+		})
 	} else {
-		d.mail, _ = parse.ReadHeader(m.raw, m.mailbox.Reading.Encoding) // Its size is the cause to name.
 		err = catalog.MailTooLarge.With(s.Limits.MailMB)
+	}
+	if d.mail == nil {
+		d.mail = readHeader(ctx, m)
 	}
 	d.unreadable, _ = errors.AsType[catalog.Text](err)
 	if sign := verify.Automatic(d.mail.Header, d.mail.From); sign != "" {
@@ -142,6 +152,14 @@ func read(s *settings.Settings, m fetched) decision {
 		d.automatic = "it is from the robot's own address"
 	}
 	return d
+}
+
+// readHeader finds whom to answer about a mail that cannot be read. If even that fails, the mail has no sender.
+func readHeader(ctx context.Context, m fetched) *parse.Mail {
+	mail, _ := within(ctx, &budget{headerTime}, func(context.Context) (*parse.Mail, error) {
+		return parse.ReadHeader(m.raw, m.mailbox.Reading.Encoding)
+	})
+	return cmp.Or(mail, &parse.Mail{})
 }
 
 // mayMatch is false for the automatic mail that no process can take: bounces, receipts and a robot's own mail.
@@ -190,11 +208,17 @@ func (d *decision) verify(m fetched) error {
 // notYet is an error that concerns one mail alone, and may pass.
 type notYet struct{ error }
 
-func (d decision) judgeRequest(s *settings.Settings) (decision, error) {
+func (d decision) judgeRequest(ctx context.Context, s *settings.Settings) (decision, error) {
 	if d.refusal = d.refuse(s); !d.refusal.IsZero() {
 		return d.to(reject, d.refusal.In(s.Language)), nil
 	}
-	checked, err := engine.Check(s, d.process, d.given, attachments(d.mail))
+	checked, err := within(ctx, d.budget, func(context.Context) (engine.Checked, error) {
+		return engine.Check(s, d.process, d.given, attachments(d.mail))
+	})
+	if cause, refused := errors.AsType[catalog.Text](err); refused {
+		d.refusal = cause
+		return d.to(reject, cause.In(s.Language)), nil
+	}
 	if err != nil {
 		return d, notYet{err}
 	}

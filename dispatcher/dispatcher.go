@@ -93,7 +93,7 @@ func explainInbox(ctx context.Context, s *settings.Settings, box *settings.Mailb
 			return err
 		}
 		for _, m := range mails {
-			verdict, err := explain(s, m)
+			verdict, err := explain(ctx, s, m)
 			if err != nil {
 				return err
 			}

@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"bytes"
+	"context"
 	"io"
 	"slices"
 	"strings"
@@ -69,7 +70,7 @@ func ExplainIn(config, mailbox string, mail io.Reader) (Verdict, error) {
 	if int64(len(raw)) > s.Limits.MailMB.MB() {
 		m.stream = func(read func(io.Reader) error) error { return read(io.MultiReader(bytes.NewReader(raw), mail)) }
 	}
-	return explain(s, m)
+	return explain(context.Background(), s, m)
 }
 
 // addressed returns the first mailbox on a mail's To or Cc, or else the main one.
@@ -85,8 +86,8 @@ func addressed(s *settings.Settings, raw []byte) *settings.Mailbox {
 	return s.Mailbox(settings.MainMailbox)
 }
 
-func explain(s *settings.Settings, m fetched) (Verdict, error) {
-	d, err := decide(s, m)
+func explain(ctx context.Context, s *settings.Settings, m fetched) (Verdict, error) {
+	d, err := decide(ctx, s, m)
 	if err != nil {
 		return Verdict{}, err
 	}

@@ -1,6 +1,9 @@
 package dispatcher
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/notice"
@@ -9,13 +12,21 @@ import (
 )
 
 // readValues finds the values for d.process in the mail's words.
-func (d *decision) readValues() {
-	form := layout.Form{Fields: d.process.Params, Locale: d.process.Locale, Known: d.fromSubject}
-	d.reading = form.Request(d.mail, func(subject string) bool {
-		match, found := d.mailbox.Router.Match(notice.Untagged(subject), "")
-		return found && match.Process == d.process.Name
+func (d *decision) readValues(ctx context.Context) {
+	mail, router, process := d.mail, d.mailbox.Router, d.process
+	form := layout.Form{Fields: process.Params, Locale: process.Locale, Known: d.fromSubject}
+	sameProcess := func(subject string) bool {
+		match, found := router.Match(notice.Untagged(subject), "")
+		return found && match.Process == process.Name
+	}
+	reading, err := within(ctx, d.budget, func(context.Context) (layout.Reading, error) {
+		return form.Request(mail, sameProcess), nil
 	})
-	d.given = slices.Concat(form.Known, d.reading.Pairs())
+	if cause, failed := errors.AsType[catalog.Text](err); failed {
+		d.unreadable = cmp.Or(d.unreadable, cause)
+	}
+	d.reading = reading
+	d.given = slices.Concat(form.Known, reading.Pairs())
 }
 
 // notes tell the sender what they might not expect of how their request was read.

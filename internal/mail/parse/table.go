@@ -18,6 +18,7 @@ func (p *page) joinRow(row element) {
 	if row.quoted || p.inHistory && row.firstLine < len(lines) && lines[row.firstLine].unmarked {
 		of = quoted
 	}
+	noteTabbed(lines, cells, of)
 	var all []string   // the first words of every cell
 	var firsts []*line // the first line of each cell that has one
 	headings, lastIsLong := 0, false
@@ -60,23 +61,6 @@ func (p *page) joinRow(row element) {
 	firsts[0].text = strings.Join(texts, separator)
 	firsts[0].row = true
 	firsts[0].cells = all
-	for i := cells[0].first; i < cells[len(cells)-1].end; i++ {
-		lines[i].inCell = !lines[i].row
-	}
-}
-
-// joinTabbed is join with a tab between the cells of each row, and before each further line of a row's last cell.
-func joinTabbed(lines []line) string {
-	lines = slices.Clone(lines)
-	for i, l := range lines {
-		switch {
-		case len(l.cells) > 0:
-			lines[i].text = strings.Join(l.cells, "\t")
-		case l.inCell:
-			lines[i].text = "\t" + l.text
-		}
-	}
-	return join(lines)
 }
 
 func firstOfKind(lines []line, of kind) (first *line, more bool) {

@@ -18,8 +18,10 @@ type line struct {
 	// signed is set inside an HTML signature, also where that is quoted. unmarked is set for history that no ">" marks.
 	signed, unmarked bool
 	width            int      // of a picture, as the page shows it
-	inCell           bool     // it goes on with the last cell of the row above
 	cells            []string // of the table row that the line was made from, the empty ones too
+	// tabbed is the whole table row that begins with this line. inRow is set on the other lines of that row.
+	tabbed string
+	inRow  bool
 }
 
 type kind uint8

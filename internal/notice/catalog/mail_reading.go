@@ -68,6 +68,18 @@ var (
 		"メールが Gmail の情報保護モードで送信されたため、本文と添付ファイルの代わりにリンクだけが届きました。" +
 			"お手数ですが、情報保護モードをオフにして再送してください。",
 	}
+	MailTooSlow = Text{
+		"The mail and its files could not be read within the limit of %d seconds. " +
+			"Please send it again with smaller files, or with only the sheets and columns that are needed.",
+		"メールと添付ファイルを制限時間（%d 秒）内に読み取れませんでした。" +
+			"お手数ですが、ファイルを小さくするか、必要なシートと列だけにして再送してください。",
+	}
+	MailBrokeReader = Text{
+		"Something in the mail or its files made the robot's reader fail. " +
+			"Please save the files afresh and send them again in a new mail, and tell the operators if that fails too.",
+		"メールまたは添付ファイルの読み取り中にエラーが発生しました。" +
+			"お手数ですが、ファイルを保存し直して新しいメールで再送し、解決しない場合は運用担当者にご連絡ください。",
+	}
 	MailHeaderTooLarge = Text{
 		"The mail's header is over the limit of %d KB. Please send it as a new mail, to fewer recipients.",
 		"メールのヘッダーが上限の %d KB を超えています。お手数ですが、宛先を減らし、新しいメールとして再送してください。",

@@ -28,10 +28,10 @@ func (f Form) Request(mail *parse.Mail, sameProcess func(subject string) bool) R
 	switch {
 	case len(own.Values) > 0, route.IsReply(mail.Subject) && !slices.ContainsFunc(earlier, earlierReading.isForwarded):
 		f.passOverEarlier(&own, earlier, sameProcess)
-	case len(earlier) > 0:
-		f.takeEarlier(&own, earlier)
 	case len(mail.Unopened) == 0 && slices.ContainsFunc(mail.Earlier, func(e parse.Earlier) bool { return e.Unreadable }):
 		own.Questions = append(own.Questions, Question{Text: catalog.ForwardUnreadable})
+	case len(earlier) > 0:
+		f.takeEarlier(&own, earlier)
 	}
 	return own
 }
@@ -48,6 +48,9 @@ func (e earlierReading) isForwarded() bool { return e.Forwarded }
 func (f Form) readEarlier(mails []parse.Earlier, forwarded bool) (found []earlierReading) {
 	f.Sender = ""
 	for _, mail := range mails {
+		if mail.Unreadable {
+			continue
+		}
 		mail.Forwarded = mail.Forwarded && forwarded
 		reading := f.Text(mail.Text)
 		if !mail.Forwarded {

@@ -76,7 +76,6 @@ var idiom = lazy.Regexp(`(?:please|kindly|important|side|take|to|quick|nb) $`)
 
 // longerLabel asks about a label that has a field's name among other words, such as "Total amount" or "ご請求金額".
 func (r *reader) longerLabel(at int) int {
-	const mostColumns, mostSpaces = 30, 3
 	name, typed := value.SplitLine(r.lines[at])
 	if name == "" {
 		name, typed, _ = strings.Cut(r.words(at), "\t")
@@ -84,8 +83,16 @@ func (r *reader) longerLabel(at int) int {
 	} else if below := at + 1; typed == "" && !r.endsValue(below) {
 		typed = r.words(below)
 	}
+	if r.doubtLongerLabel(name, typed, at) {
+		return 1
+	}
+	return 0
+}
+
+func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
+	const mostColumns, mostSpaces = 30, 3
 	if typed == "" || columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces {
-		return 0
+		return false
 	}
 	name = norm.NFKC.String(name)
 	for _, s := range r.spellings {
@@ -98,10 +105,10 @@ func (r *reader) longerLabel(at int) int {
 		}
 		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed)) {
 			r.doubtLine(s.field, at)
-			return 1
+			return true
 		}
 	}
-	return 0
+	return false
 }
 
 // isLittleWord recognises a name that most sentences hold anyway.

@@ -104,7 +104,8 @@ func (r *reader) rows(at int, split splitter) (rows []row) {
 
 func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) bool {
 	cells := split(r.lines[at])
-	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil {
+	sameShape := len(cells) == len(above.cells)
+	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil && !(sameShape && strings.Contains(r.lines[at], "\t")) {
 		return true
 	}
 	if !strings.ContainsAny(r.lines[at], "\t|│┃｜") && (endsSentence(r.words(at)) || isGreeting(r.words(at))) {
@@ -115,7 +116,7 @@ func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) b
 		return named || !above.hasHeadingsSideBySide() || afterBlank || r.endsValue(at) || isSentence(r.words(at))
 	}
 	restOfCell := len(cells) == 2 && trim(cells[0]) == "" && len(above.labels) == 1 && !r.isLabelLine(at)
-	return restOfCell && takesAnything(above.onlyLabel().Field) && above.labels[len(above.cells)-1].Name == "" || afterBlank && len(cells) != len(above.cells)
+	return restOfCell && takesAnything(above.onlyLabel().Field) && above.labels[len(above.cells)-1].Name == "" || afterBlank && !sameShape
 }
 
 func (w row) onlyLabel() (only label) {
@@ -148,6 +149,9 @@ func (r *reader) table(at int) int {
 	var header row
 	for i := 0; i < len(rows); i++ {
 		w, below := rows[i], rows[i+1:]
+		if i == 0 && len(below) > 0 {
+			r.doubtLongerHeadings(w, below[0])
+		}
 		switch {
 		case isFormHeader(w, below):
 			header = w
@@ -160,6 +164,16 @@ func (r *reader) table(at int) int {
 		}
 	}
 	return end - at
+}
+
+// doubtLongerHeadings asks about a heading that has a field's name among other words, and a value under it.
+func (r *reader) doubtLongerHeadings(headings, below row) {
+	for column, cell := range headings.cells {
+		_, named := headings.labels[column]
+		if !named && !slices.ContainsFunc(headings.cells, hasDigit) && len(below.labels) == 0 {
+			r.doubtLongerLabel(cell, below.cell(column), headings.at)
+		}
+	}
 }
 
 // rowWithoutName gives the other rules a row in which no cell is just a name. It may be a line that has a tab or a
@@ -211,7 +225,7 @@ func (r *reader) headsColumns(w row, below []row, first bool) bool {
 		if r.fits(l.Field, beside) {
 			return false
 		}
-		if first && (r.fits(l.Field, under) && beside != "" || column > 0 && column == len(w.cells)-1 && w.cells[column-1] != "") {
+		if first && (r.fits(l.Field, under) || column > 0 && column == len(w.cells)-1 && w.cells[column-1] != "") {
 			return !slices.ContainsFunc(w.cells, hasDigit)
 		}
 	}
