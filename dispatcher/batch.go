@@ -20,6 +20,7 @@ type batch struct {
 	// cramped has the ids of the mails that Redis has no room for.
 	cramped map[string]bool
 	pending []pending
+	fates   []queue.Mail
 	// The mails whose jobs and answers Redis has, by folder.
 	archived, rejected []mail.Entry
 	// left has the mails that stay for people, and putOffUntil those that wait, by the time at which they go on.
@@ -128,6 +129,9 @@ func (b *batch) putOff(entry mail.Entry, until time.Time) {
 }
 
 func (b *batch) putAway(ctx context.Context) error {
+	if err := b.noteFates(ctx); err != nil {
+		return err
+	}
 	if err := b.noteLeft(ctx, b.left); err != nil {
 		return err
 	}

@@ -102,6 +102,7 @@ func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
 	}
 	if err == nil {
 		b.archived = append(b.archived, m.source)
+		b.fates = append(b.fates, d.fateOfReply(m, outcome))
 		zerolog.Ctx(ctx).Info().Str("from", mail.From).Str("job", d.ref.Job).Str("outcome", outcome).Msg(reply)
 	}
 	return err
@@ -121,6 +122,7 @@ func (b *batch) flush(ctx context.Context) error {
 		} else {
 			b.rejected = append(b.rejected, p.fetched.source)
 		}
+		b.fates = append(b.fates, p.fateAfter(outcome))
 		p.log(ctx, outcome)
 	}
 	b.pending = nil

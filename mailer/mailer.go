@@ -7,6 +7,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice/render"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -42,7 +43,9 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	m := &mailer{Options: options, s: s, writer: writer, pausedUntil: map[*settings.Mailbox]time.Time{}}
-	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error { return newShift(m, q).run(ctx) })
+	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error {
+		return records.Beside(ctx, s, q, func() error { return newShift(m, q).run(ctx) })
+	})
 }
 
 // A mailer lasts for one Run, over any number of outages.

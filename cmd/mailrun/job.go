@@ -8,27 +8,26 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 )
 
 type jobCmd struct {
-	ID   string `arg:"" help:"The job's id."`
+	ID   string `arg:"" help:"The job's id, or a unique start of it."`
 	JSON bool   `help:"Print one JSON object."`
-	Save string `placeholder:"DIR" help:"Also write its files to DIR/input and DIR/output, and a batch's sheet with its results to DIR."`
+	Save string `placeholder:"DIR" help:"Also write its files to DIR/input and DIR/output, and a batch's sheet with its results to DIR. With records, also record.json, record.html and SHA256SUMS."`
 }
 
 func (c *jobCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		j, err := f.Job(a.ctx, c.ID)
-		if err != nil {
-			return err
-		}
-		history, sent, err := f.Queue.History(a.ctx, j.ID)
+	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+		record, err := r.Record(a.ctx, c.ID)
 		if err == nil && c.Save != "" {
-			err = saveJob(a.ctx, f, j, c.Save)
+			err = saveJob(a.ctx, f.Settings, r, record, c.Save)
 		}
 		if err != nil {
 			return err
 		}
+		j := f.Wrap(record.Job.Job)
+		history, sent := record.History, record.Sent
 		if c.JSON {
 			return a.printJSON(struct {
 				jobJSON

@@ -1,22 +1,25 @@
 package main
 
 import (
-	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 )
 
 type jobsCmd struct {
-	State   string `placeholder:"STATE" help:"Only those that are queued, running, delayed, waiting, failed, completed, rejected or cancelled."`
-	Process string `placeholder:"NAME" help:"Only those of this process."`
-	From    string `placeholder:"ADDR" help:"Only those of this requester."`
-	Parent  string `placeholder:"ID" help:"List this batch's rows instead."`
-	JSON    bool   `help:"Print one JSON object on each line."`
+	State    string `placeholder:"STATE" help:"Only those that are queued, running, delayed, waiting, failed, completed, rejected or cancelled."`
+	Process  string `placeholder:"NAME" help:"Only those of this process."`
+	From     string `placeholder:"ADDR" help:"Only those of this requester: an address, a part of it, or *@example.com."`
+	Approver string `placeholder:"ADDR" help:"Only those that this person approved or refused."`
+	Search   string `placeholder:"TEXT" help:"Only those with each of these words in the subject, the sender, the sender's name or a value."`
+	bounds
+	Parent string `placeholder:"ID" help:"List this batch's rows instead."`
+	JSON   bool   `xor:"form" help:"Print one JSON object on each line."`
+	CSV    bool   `xor:"form" help:"Print a CSV file for Excel."`
 }
 
 // jobJSON is a job as `jobs --json` prints it.
@@ -48,37 +51,42 @@ func toJSON(j *queue.Job) jobJSON {
 }
 
 func (c *jobsCmd) Run(a *app) error {
-	filter := queue.Filter{State: queue.State(c.State), Process: c.Process, From: strings.ToLower(c.From), Parent: c.Parent}
-	if c.State != "" && !slices.Contains(queue.States(), filter.State) {
+	query := records.Query{State: queue.State(c.State), Process: c.Process, From: c.From, Approver: c.Approver, Search: c.Search, Parent: c.Parent}
+	if c.State != "" && !slices.Contains(queue.States(), query.State) {
 		return usage("--state must be one of %s", queue.States())
 	}
-	return a.withFlow(func(f engine.Flow) error {
-		if err := a.knowsProcess(f, c.Process); err != nil {
+	return a.withReader(func(f engine.Flow, r *records.Reader) (err error) {
+		if query.Period, err = c.period(f.Settings.Zone); err != nil {
 			return err
 		}
-		if c.JSON {
-			return f.Queue.Each(a.ctx, filter, func(j *queue.Job) error { return a.printJSON(toJSON(j)) })
+		if err := a.knowsProcess(f, r, c.Process); err != nil {
+			return err
 		}
-		var t table
-		t.add("ID", "CREATED", "PROCESS", "STATE", "STEP", "FROM", "SUBJECT", "REASON")
-		err := f.Queue.Each(a.ctx, filter, func(j *queue.Job) error {
-			subject := cmp.Or(j.Subject, "row "+strconv.Itoa(j.Row))
+		if c.CSV {
+			return r.WriteCSV(a.ctx, a.out, query)
+		}
+		if c.JSON {
+			return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error { return a.printJSON(toJSON(j.Job)) }))
+		}
+		t := a.longTable("ID", "CREATED", "PROCESS", "STATE", "STEP", "FROM", "SUBJECT", "REASON")
+		defer t.flush()
+		return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error {
+			subject := j.Subject
+			if j.Parent != "" {
+				subject = "row " + strconv.Itoa(j.Row)
+			}
 			t.add(j.ID, clock(j.Created, f.Settings.Zone), j.Process, j.State, j.Step, j.From, shorten(subject, 30), shorten(j.Reason, 100))
 			return nil
-		})
-		if len(t) > 1 {
-			a.printf("%s", t)
-		}
-		return err
+		}))
 	})
 }
 
 // knowsProcess keeps a misspelt name from reading as "no jobs". A process that has left the settings may still have some.
-func (a *app) knowsProcess(f engine.Flow, name string) error {
+func (a *app) knowsProcess(f engine.Flow, r *records.Reader, name string) error {
 	if name == "" || f.Settings.Process(name) != nil {
 		return nil
 	}
-	if jobs, _, err := f.Queue.Jobs(a.ctx, queue.Filter{Process: name, Limit: 1}); len(jobs) > 0 || err != nil {
+	if page, err := r.Jobs(a.ctx, records.Query{Process: name, Limit: 1}); len(page.Jobs) > 0 || err != nil {
 		return err
 	}
 	_, err := named(f.Settings, name)

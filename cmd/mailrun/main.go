@@ -32,8 +32,10 @@ type cli struct {
 	Run      runCmd      `cmd:"" group:"Stages" help:"Run all three stages, and stay up."`
 
 	Status  statusCmd  `cmd:"" group:"Looking" help:"Show queues, slots, the outbox and each stage's last run."`
-	Jobs    jobsCmd    `cmd:"" group:"Looking" help:"List jobs, oldest first."`
+	Jobs    jobsCmd    `cmd:"" group:"Looking" help:"List or search jobs, oldest first."`
 	Job     jobCmd     `cmd:"" group:"Looking" help:"Show one job with its history and log."`
+	Mails   mailsCmd   `cmd:"" group:"Looking" help:"List what became of each mail."`
+	Report  reportCmd  `cmd:"" group:"Looking" help:"Count a month's requests by process, with their times and the hours saved."`
 	Outbox  outboxCmd  `cmd:"" group:"Looking" help:"List unsent notices, or give dead ones another try."`
 	Ignored ignoredCmd `cmd:"" group:"Looking" help:"List the latest mails that got no answer, and why."`
 	Console consoleCmd `cmd:"" group:"Looking" help:"Serve the operator's web pages, /metrics and /healthz. It needs $MAILRUN_CONSOLE_TOKEN."`
@@ -47,6 +49,9 @@ type cli struct {
 	Resume   resumeCmd   `cmd:"" group:"Steering" help:"Let a paused queue go on."`
 	Submit   submitCmd   `cmd:"" group:"Steering" help:"Start a job by hand, and print its id."`
 	Notify   notifyCmd   `cmd:"" group:"Steering" help:"Ask the mailer to send stdin."`
+
+	Forget    forgetCmd    `cmd:"" group:"Records" help:"Erase a person's ended requests, with their mails and files."`
+	Reconcile reconcileCmd `cmd:"" group:"Records" help:"After Redis was restored or lost, bring it into line with the records."`
 }
 
 const description = `People mail a robot address; mailrun runs the work and answers in the same thread.

@@ -8,37 +8,23 @@ import (
 	"os"
 	"path/filepath"
 
-	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/notice"
-	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/request/sheet"
+	"github.com/mailrun/mailrun/internal/records"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// saveJob writes a job's files under dir, for `job --save`. It overwrites nothing.
-func saveJob(ctx context.Context, f engine.Flow, j *engine.Job, dir string) error {
-	_, output := j.Progress.Output()
-	err := saveFiles(ctx, f.Queue, filepath.Join(dir, "input"), j.Files)
-	if batch := j.Progress.Batch; err == nil && batch != nil && batch.Sheet != nil {
-		var returned sheet.File
-		var rowFiles []queue.File
-		returned, rowFiles, err = engine.Results(ctx, f.Queue, j.ID, string(j.State), &notice.Batch{Sheet: batch.Sheet, Layout: batch.Layout}, f.Settings.Language)
-		if output = append(output, rowFiles...); err == nil {
-			err = create(dir, returned.Name, func(w io.Writer) error { _, err := w.Write(returned.Data); return err })
-		}
+// saveJob writes a job's files under dir, for `job --save`, and with records the evidence too. It overwrites nothing.
+func saveJob(ctx context.Context, s *settings.Settings, r *records.Reader, record *records.Record, dir string) error {
+	folder := func(name string, write func(io.Writer) error) error { return create(dir, name, write) }
+	if s.Records == nil {
+		return r.WriteFiles(ctx, folder, record)
 	}
-	if err != nil {
-		return err
-	}
-	return saveFiles(ctx, f.Queue, filepath.Join(dir, "output"), output)
-}
-
-func saveFiles(ctx context.Context, q *queue.Queue, dir string, files []queue.File) error {
-	for _, file := range files {
-		if err := create(dir, file.Name, func(w io.Writer) error { return q.Load(ctx, file, w) }); err != nil {
+	if record.Incomplete != nil {
+		if err := r.WriteFiles(ctx, folder, record); err != nil {
 			return err
 		}
+		return fmt.Errorf("its files were saved, but not its record: %w", record.Incomplete)
 	}
-	return nil
+	return r.WriteEvidence(ctx, folder, record)
 }
 
 func create(dir, name string, write func(io.Writer) error) error {
@@ -54,5 +40,8 @@ func create(dir, name string, write func(io.Writer) error) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(write(file), file.Close())
+	if err := errors.Join(write(file), file.Close()); err != nil {
+		return errors.Join(err, os.Remove(path)) // A part of a file must not pass for the whole.
+	}
+	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/records"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
 
@@ -28,8 +29,12 @@ func (v *seenVersion) UnmarshalText(text []byte) error {
 
 // steer makes one change, and says where it leaves the job.
 func (t target) steer(a *app, change func(engine.Flow, engine.Order) (*engine.Job, error)) error {
-	return a.withFlow(func(f engine.Flow) error {
-		j, err := change(f, engine.Order{ID: t.ID, By: operator(), Version: int(t.IfVersion)})
+	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+		id, err := r.ResolveKept(a.ctx, t.ID)
+		if err != nil {
+			return err
+		}
+		j, err := change(f, engine.Order{ID: id, By: operator(), Version: int(t.IfVersion)})
 		if err == nil {
 			printState(a, j)
 		}

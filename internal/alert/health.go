@@ -31,6 +31,9 @@ const (
 	Inbox = "inbox"
 	// Mailbox problems are found and alerted by dispatch and send, when one of several mailboxes keeps failing.
 	Mailbox = "mailbox"
+	// Records and Reconcile are found and alerted by send: the records cannot be written, or know more than Redis.
+	Records   = "records"
+	Reconcile = "reconcile"
 )
 
 // Stages lists the stages in the order that a mail passes them.
@@ -66,7 +69,7 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 			problems = append(problems, waiting(s, process, status.Now)...)
 		}
 	}
-	return slices.Concat(problems, outbox(s, status), inbox(status))
+	return slices.Concat(problems, outbox(s, status), inbox(status), records(status))
 }
 
 func stopped(s *settings.Settings, status *queue.Status) (problems []Problem) {
@@ -129,6 +132,16 @@ func inbox(status *queue.Status) (problems []Problem) {
 	return problems
 }
 
+func records(status *queue.Status) (problems []Problem) {
+	if text, present := status.Faults[Records]; present {
+		problems = append(problems, Problem{Records, "", catalog.Plain(text), "mailrun check"})
+	}
+	if text, present := status.Faults[Reconcile]; present {
+		problems = append(problems, Problem{Reconcile, "", catalog.Plain(text), "mailrun reconcile"})
+	}
+	return problems
+}
+
 func clock(s *settings.Settings, t time.Time) string {
 	return t.In(s.Zone).Format("2006-01-02 15:04 MST")
 }
@@ -163,6 +176,10 @@ func title(name string) catalog.Text {
 		return catalog.New("The queue of %s is falling behind", "%s のキューが滞留しています", of)
 	case Outbox:
 		return catalog.New("Notices are not going out", "通知の送信が滞っています")
+	case Records:
+		return catalog.RecordsDelayed
+	case Reconcile:
+		return catalog.RedisBehind
 	case Mailbox:
 		return catalog.MailboxTrouble.With(of)
 	default:

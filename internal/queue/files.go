@@ -68,6 +68,9 @@ func (q *Queue) Load(ctx context.Context, file File, w io.Writer) error {
 		if err != nil {
 			return q.explain(err)
 		}
+		if len(chunk) == 0 { // It has been freed, perhaps just now.
+			return q.loadArchived(ctx, file, offset, w)
+		}
 		sum.Write(chunk)
 		if _, err := w.Write(chunk); err != nil {
 			return err

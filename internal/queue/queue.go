@@ -44,6 +44,9 @@ type Queue struct {
 	// confirmed is set while the last WAIT had its replicas.
 	confirmed atomic.Bool
 	outdated  atomic.Bool
+	// These two are set where the settings have records.
+	archive        atomic.Pointer[Archive]
+	expectsRecords atomic.Bool
 }
 
 // Open connects to Redis. It refuses data written by a newer mailrun. A caller that will write calls

@@ -50,7 +50,8 @@ type Stage struct {
 
 // Beat records that a stage ran on host: with problem nil, that it could do its work.
 func (q *Queue) Beat(ctx context.Context, stage, host string, serves []string, problem error) error {
-	arguments := args{"stage": stage, "host": host}.with("serves", serves, len(serves) > 0)
+	arguments := args{"stage": stage, "host": host}.with("serves", serves, len(serves) > 0).
+		with("without_records", true, stage == "send" && !q.expectsRecords.Load())
 	if problem != nil {
 		arguments["error"] = problem.Error()
 	}

@@ -110,7 +110,7 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Up
 	if slices.ContainsFunc(linked, func(link Linked) bool { return link.Change.Durable }) {
 		run = q.runDurably
 	}
-	reply, err := run(ctx, updateScript, first)
+	reply, err := q.withFilesBack(ctx, func() (any, error) { return run(ctx, updateScript, first) })
 	if err != nil {
 		return Updated{}, err
 	}

@@ -53,6 +53,11 @@ func once(ctx context.Context, s *settings.Settings, name string, work func(*que
 		return err
 	}
 	defer q.Close()
+	if s.Records != nil { // before the stage's upkeep can purge anything
+		if err := q.ExpectRecords(ctx); err != nil {
+			return err
+		}
+	}
 	if err = work(q); err != nil && ctx.Err() == nil {
 		brief, cancel := context.WithTimeout(ctx, time.Second)
 		defer cancel()

@@ -12,6 +12,7 @@ local function settle_sent(n)
   if n.job and state_of(n.job) then
     call('RPUSH', ns .. 'sent:' .. n.job,
       '{"at":' .. stamp .. ',"event":"' .. n.event .. '","to":' .. cjson.encode(n.to) .. ',"notice":"' .. n.id .. '"}')
+    note_change(n.job, string.match(n.job, '^(.*)%-%d+$'))
   end
   if n.bounced then return end -- the bounce was quicker than this report
   leave_lane(n)

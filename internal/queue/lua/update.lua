@@ -5,7 +5,7 @@
 -- It may also have `also`, the changes of further jobs, which are made with it or not at all, and `next`, a worker
 -- that claims its next job in the same call.
 -- Returns {'ok', each job's version, whether a job is now due, the next job}, or {'conflict'}, {'missing'}, {'taken'}
--- or {'twin'}.
+-- or {'twin'}, or {'freed', id} if that job's files must first come back from the records.
 local NEXT = {
   queued = ' queued rejected failed cancelled ',
   running = ' running queued delayed waiting completed rejected failed cancelled ',
@@ -36,6 +36,7 @@ local function refusal(job, c)
   if c.key ~= job.key and holder(job.process, c.key, job.id) then return {'taken'} end
   local twin = job.state == 'rejected' and c.state == 'queued' and string.match(c.twins or '', '%S+$')
   if twin and call('EXISTS', ns .. 'twin:' .. twin) == 1 then return {'twin'} end
+  if needs_files_back(job, c) then return {'freed', job.id} end
   local lost = missing(c.files)
   if lost then return redis.error_reply('the upload of ' .. lost .. ' was lost') end
 end

@@ -48,7 +48,7 @@ for _, id in ipairs(arg.retention > 0 and due('ended', now - arg.retention) or {
   local job = load(id)
   if job and not ENDED[job.state] then -- it was lost, and its mail has started it again
     call('ZREM', ns .. 'ended', id)
-  elseif job and is_needed(job) then
+  elseif job and (is_needed(job) or awaits_records(id)) then
     call('ZADD', ns .. 'ended', now - arg.retention + math.min(arg.retention, 3600000), id)
   elseif erase_rows(id) then
     more = 1

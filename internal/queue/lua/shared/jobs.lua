@@ -45,6 +45,7 @@ local function record(job, by, what)
   job.version = job.version + 1
   call('HSET', job.hash, 'state', job.state, 'version', job.version, 'updated_at', stamp, unpack(job.writes))
   job.writes = {}
+  note_change(job.id, job.parent)
   if what == '' then return end
   call('RPUSH', ns .. 'history:' .. job.id,
     '{"at":' .. stamp .. ',"by":' .. cjson.encode(by) .. ',"what":' .. cjson.encode(what) .. '}')

@@ -1,7 +1,7 @@
 local function erase(id)
   drop_files(id)
   drop_delivered(id)
-  call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id)
+  call('DEL', ns .. 'job:' .. id, ns .. 'history:' .. id, ns .. 'sent:' .. id, ns .. 'freed:' .. id, ns .. 'unrecorded:' .. id)
   drop_backlogs(id)
 end
 
@@ -10,6 +10,7 @@ local function erase_rows(parent, free_keys)
   for _, id in ipairs(call('ZRANGE', ns .. 'rows:' .. parent, 0, 199)) do
     local row = free_keys and load(id)
     if row and not row.touched then release_key(row) end
+    if row then note_change(id, parent) end
     erase(id)
     call('ZREM', ns .. 'rows:' .. parent, id)
   end

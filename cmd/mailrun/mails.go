@@ -1,0 +1,40 @@
+package main
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
+)
+
+type mailsCmd struct {
+	Action string `placeholder:"ACTION" help:"Only those with this fate: queue, reply, reject or ignore."`
+	From   string `placeholder:"ADDR" help:"Only those of this sender: an address, a part of it, or *@example.com."`
+	Search string `placeholder:"TEXT" help:"Only those with each of these words in the subject, the sender or the sender's name."`
+	bounds
+	JSON bool `help:"Print one JSON object on each line."`
+}
+
+func (c *mailsCmd) Run(a *app) error {
+	if c.Action != "" && !slices.Contains(records.Actions(), c.Action) {
+		return usage("--action must be one of %s", strings.Join(records.Actions(), ", "))
+	}
+	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+		period, err := c.period(f.Settings.Zone)
+		if err != nil {
+			return err
+		}
+		query := records.MailQuery{Action: c.Action, From: c.From, Search: c.Search, Period: period}
+		if c.JSON {
+			return a.warnIfIncomplete(r.EachMail(a.ctx, query, func(m queue.Mail) error { return a.printJSON(records.FateOf(m)) }))
+		}
+		t := a.longTable("WHEN", "FROM", "SUBJECT", "ACTION", "JOB", "REASON")
+		defer t.flush()
+		return a.warnIfIncomplete(r.EachMail(a.ctx, query, func(m queue.Mail) error {
+			t.add(clock(m.At, f.Settings.Zone), m.From, shorten(m.Subject, 40), m.Action, m.Job, shorten(m.Reason, 100))
+			return nil
+		}))
+	})
+}

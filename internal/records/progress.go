@@ -1,0 +1,75 @@
+package records
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/queue"
+)
+
+// progressOf is empty for a job that was damaged by hand, which is recorded and shown all the same.
+func progressOf(stored *queue.Job) *engine.Progress {
+	var progress engine.Progress
+	_ = json.Unmarshal([]byte(stored.Progress), &progress)
+	return &progress
+}
+
+// decisionsOf lists the decisions that count now.
+func decisionsOf(stored *queue.Job) (decisions []Decision) {
+	for _, done := range progressOf(stored).Done {
+		if done.How == engine.Approved {
+			decisions = append(decisions, Decision{Step: done.Step, By: done.By, Decision: approved})
+		}
+	}
+	return decisions
+}
+
+func stepsOf(stored *queue.Job) (steps []stepDone) {
+	for _, done := range progressOf(stored).Done {
+		steps = append(steps, stepDone{Step: done.Step, How: done.How, By: done.By, Text: done.Text})
+	}
+	return steps
+}
+
+func questionsOf(*queue.Job) []question { return nil }
+
+func failAsUnknown(stored *queue.Job, why catalog.Text, _ time.Time) {
+	stored.State = queue.Failed
+	stored.Failure = queue.Unknown
+	stored.Touched = true
+	stored.Reason = why.EN
+}
+
+// filesOf lists every file that a job names, wherever in its progress that is.
+func filesOf(stored *queue.Job) []queue.File {
+	files := append([]queue.File{}, stored.Files...)
+	if strings.Contains(stored.Progress, `"sha256"`) {
+		var progress any
+		_ = json.Unmarshal([]byte(stored.Progress), &progress) // a damaged one names none
+		files = appendFiles(files, progress)
+	}
+	return distinctFiles(files)
+}
+
+func appendFiles(files []queue.File, node any) []queue.File {
+	switch node := node.(type) {
+	case []any:
+		for _, item := range node {
+			files = appendFiles(files, item)
+		}
+	case map[string]any:
+		size, isFile := node["size"].(float64) // The values that users give are all text.
+		if sum, _ := node["sha256"].(string); isFile && sum != "" {
+			id, _ := node["id"].(string)
+			name, _ := node["name"].(string)
+			return append(files, queue.File{ID: id, Name: name, Size: int64(size), SHA256: sum})
+		}
+		for _, item := range node {
+			files = appendFiles(files, item)
+		}
+	}
+	return files
+}
