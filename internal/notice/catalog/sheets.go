@@ -40,6 +40,10 @@ var (
 		"%s 列「%s」が %s の列かどうか判断できません。該当する場合は見出しを「%s」に、該当しない場合はこの名前を含まない見出しに変更してください。"}
 	SheetHeadingRemark = Text{`the heading of column %s, "%s", suggests another unit or meaning than %s has here. Please check the values, and head the column "%s".`,
 		"%s 列の見出し「%s」は、%s とは単位または意味が異なる可能性があります。値をご確認のうえ、見出しを「%s」に変更してください。"}
+	SheetValueAbove = Text{"cell %s gives %s above the table, where it is not read. If it holds for the rows, please add it as a column. If not, please remove it.",
+		"セル %s に %s の記載がありますが、表の外の値は読み取れません。各行に適用する場合は列として追加し、不要な場合は削除してください。"}
+	SheetScaleAbove = Text{`cell %s says "%s", but %s is read as it is written. Please write the amounts in full, and remove that remark.`,
+		"セル %s に「%s」とありますが、%s は記入された数値のまま処理されます。桁を省略せずに記入し、この注記を削除してください。"}
 	SheetTooLarge = Text{"the file is too large: the limit is %s. Please split it, or remove what is not needed.",
 		"ファイルが大きすぎます（上限: %s）。分割するか、不要な部分を削除してお送りください。"}
 )
@@ -102,6 +106,7 @@ var (
 	SheetReadColumn    = Text{`Column %s, "%s", was read as %s.`, "%s 列「%s」を %s として読み取りました。"}
 	SheetUnreadColumns = Text{"These columns were not read: %s. The sheet has no column for: %s.", "次の列は読み取っていません: %s。また、次の項目の列はありませんでした: %s。"}
 	SheetUnread        = Text{"No rows were taken from %s.", "%s は処理の対象にしていません。"}
+	SheetUnreadCell    = Text{`Cell %s, "%s", stands above the table and was not applied to the rows.`, "セル %s「%s」は表の外にあるため、各行には適用していません。"}
 	SheetExampleRows   = Text{"Passed over as an example: row %s.", "記入例のため対象外: %s 行目"}
 	SheetTotalRows     = Text{"Passed over as a total: row %s.", "合計行のため対象外: %s 行目"}
 	SheetStruckRows    = Text{"Passed over as struck out: row %s.", "取り消し線のため対象外: %s 行目"}

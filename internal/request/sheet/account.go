@@ -49,7 +49,7 @@ func (r *reading) sheet(otherFiles []string) *Sheet {
 	if unread := r.unreadHeadings(); len(unread) > 0 && len(absent) > 0 {
 		say(catalog.SheetUnreadColumns.With(shortList(unread), labels(absent)), true)
 	}
-	for _, line := range r.skippedRows() {
+	for _, line := range slices.Concat(r.unreadTitles, r.skippedRows()) {
 		say(line, true)
 	}
 	if len(r.otherTabs) > 0 {
@@ -63,8 +63,9 @@ func (r *reading) sheet(otherFiles []string) *Sheet {
 
 func (h *header) unreadHeadings() (headings []string) {
 	for _, c := range h.headings.cells {
-		if h.columnAt(c.column) == nil && c.column != h.status && c.column != h.result {
-			headings = append(headings, excerpt(c.plain()))
+		isRead := h.columnAt(c.column) != nil || c.column == h.status || c.column == h.result
+		if !isRead && !numberHeading().MatchString(label(excerpt(c.text))) {
+			headings = append(headings, `"`+excerpt(c.plain())+`"`)
 		}
 	}
 	return headings

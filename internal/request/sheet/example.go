@@ -1,7 +1,6 @@
 package sheet
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
@@ -31,11 +30,7 @@ var (
 
 func isExampleTab(name string) bool { return exampleTab().MatchString(fold.String(name)) }
 
-// mayMarkExample spares most cells the patterns.
-func mayMarkExample(text string) bool {
-	return slices.ContainsFunc(exampleStems, func(stem string) bool { return strings.Contains(text, stem) })
-}
-
+// Text without one of the exampleStems is spared the patterns.
 var exampleStems = strings.Fields("例 見本 サンプル 예시 ex eg e.g sample beispiel bsp z. ejemplo esempio voorbeeld muster")
 
 // example knows a form's example by its mark. Among the items, a mark counts only in the first cell or a required
@@ -50,21 +45,21 @@ func (r *reading) example(e entry) verdict {
 	}
 	atTop := len(r.rows) == 0
 	for i, c := range labelCells(r.written(e)) {
-		text := label(c.text)
-		if !mayMarkExample(text) {
+		is := r.marksOf(c)
+		if !is.example && !is.sample && !is.markedValue {
 			continue
 		}
 		declared := r.columnAt(c.column)
 		leads := i == 0 && (declared != nil || c.column == e.cells[0].column) || declared != nil && needed(declared.Field)
 		inMargin := declared == nil && numberHeading().MatchString(label(r.headings.at(c.column).text))
 		switch {
-		case exampleMark().MatchString(text) && (leads || atTop || inMargin),
-			markedValue().MatchString(text) && leads,
-			sampleMark().MatchString(text) && inMargin && i == 0:
+		case is.example && (leads || atTop || inMargin),
+			is.markedValue && leads,
+			is.sample && inMargin && i == 0:
 			r.exampleUntil = r.merges.bottom(c.column, e.number)
 			r.noteExampleLabel(e)
 			return verdict{skip: exampleRow}
-		case sampleMark().MatchString(text) && atTop && declared != nil && leads && len(declared.Choices) == 0:
+		case is.sample && atTop && declared != nil && leads && len(declared.Choices) == 0:
 			doubt.ask = catalog.SheetPerhapsExample
 		}
 	}
@@ -77,13 +72,13 @@ func (r *reading) noteExampleLabel(e entry) {
 		return
 	}
 	written := r.written(e)
-	if len(written) != 1 {
+	if len(written) != 1 || !r.marksOf(written[0]).example {
 		return
 	}
 	text := label(written[0].text)
 	// In the column of row numbers, it marks its own row, which the sender has emptied.
 	emptied := r.columnAt(written[0].column) == nil && !strings.Contains(text, "↓")
-	if exampleMark().MatchString(text) && !emptied && !strings.Contains(text, "↑") {
+	if !emptied && !strings.Contains(text, "↑") {
 		r.exampleLabel = e.number
 	}
 }

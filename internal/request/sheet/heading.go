@@ -15,6 +15,9 @@ import (
 // maxHeading, in bytes, spares prose from being taken apart.
 const maxHeading = 300
 
+// maxTakenApart is how many cells of one tab the rules are tried on. After that only a plain name is a heading.
+const maxTakenApart = 5_000
+
 // A fit is how well a heading names a field. Of two headings for one field, the better counts.
 type fit uint8
 
@@ -44,7 +47,7 @@ func (s *search) match(c cell) match {
 	m, known := s.matched[c.text]
 	if !known {
 		m = s.matchText(c.text)
-		if len(s.matched) < maxColumns {
+		if len(s.matched) < maxColumns && s.takenApart < maxTakenApart {
 			s.matched[strings.Clone(c.text)] = m
 		}
 	}
@@ -55,9 +58,10 @@ func (s *search) matchText(heading string) match {
 	if f, ok := s.names.Find(heading); ok {
 		return match{f, exact}
 	}
-	if !s.holdsName(heading) {
+	if s.takenApart >= maxTakenApart || !s.holdsName(heading) {
 		return match{}
 	}
+	s.takenApart++
 	spellings := []string{norm.NFKC.String(heading)}
 	for _, rule := range headingRules {
 		for _, spelling := range spellings {

@@ -127,7 +127,7 @@ func TestNotesSayOnlyWhatMaySurprise(t *testing.T) {
 	equal(t, 3, len(plain.Account))
 	notes := catalog.Join(readCSV(t, "code,Quantity (pcs),prise|A,1,2|B,2,2|Total,3,4").Notes)
 	wellWorded(t, notes)
-	for _, want := range []string{`Column B, "Quantity (pcs)", was read as`, "not read: prise", "as a total: row 4"} {
+	for _, want := range []string{`Column B, "Quantity (pcs)", was read as`, `not read: "prise"`, "as a total: row 4"} {
 		if !strings.Contains(notes.EN, want) {
 			t.Errorf("want %q in %s", want, notes.EN)
 		}
@@ -140,4 +140,18 @@ func TestReadTable(t *testing.T) {
 		Headings: []string{"address", "manager", "Cost centre"},
 		Rows:     []TableRow{{3, []string{"a@example.com", "", "7"}}, {4, []string{"b@example.com", "a@example.com", "7"}}},
 	}, must(ReadTable("a.csv", csvFile(rows).Data, "", "address", "manager")))
+}
+
+func TestWhatStandsAboveTheTable(t *testing.T) {
+	spec := shop()
+	spec.Columns[2].Unit.JA = "円"
+	const rows = "||code,quantity,price|A,1,3"
+	for above, want := range map[string]string{"納期：2026/5/20": "cell A1 gives", "Order,7,Due,2026-05-20": "cell C1 gives", ",,（単位：千円）": "in full"} {
+		wantRefusal(t, []File{csvFile(above + rows)}, spec, want)
+	}
+	for above, notes := range map[string]int{"納期：": 0, "Due: see each row": 0, "Quantity,1": 0, "単位：円": 0, "千葉支店": 0, "Note: fill in all columns": 1, "in thousands of pieces": 1} {
+		s := read(t, "a.csv", csvFile(above+rows).Data, spec)
+		wantRows(t, s, "4 A 1 3")
+		equal(t, notes, len(s.Notes))
+	}
 }

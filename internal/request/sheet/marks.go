@@ -4,22 +4,58 @@ import (
 	"iter"
 	"slices"
 	"strings"
-	"unicode/utf8"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
+const maxLabel = 120 // bytes
+
 // label folds a cell that is short enough to be a label or a mark. It returns "" for any other.
 func label(text string) string {
-	const longest = 120 // bytes
-	if len(text) > longest {
+	if len(text) > maxLabel {
 		return ""
 	}
-	if len(text) == utf8.RuneCountInString(text) {
-		return strings.ToLower(text) // far quicker, and most cells are ASCII
+	if norm.NFKC.IsNormalString(text) {
+		return strings.ToLower(text) // far quicker, and true of most cells
 	}
 	return fold.String(text)
+}
+
+// marks are what a cell's words may say about its row.
+type marks struct {
+	total       labelStrength
+	example     bool // "記入例"
+	sample      bool // "Sample"
+	markedValue bool // "例) A-1"
+}
+
+// marksOf remembers its answers, since the cells of a column tend to be alike.
+func (r *reading) marksOf(c cell) marks {
+	const remembered = 10_000
+	if len(c.text) > maxLabel {
+		return marks{}
+	}
+	m, known := r.marks[c.text]
+	if known {
+		return m
+	}
+	text := label(c.text)
+	holds := func(stem string) bool { return strings.Contains(text, stem) }
+	if slices.ContainsFunc(totalStems, holds) {
+		m.total = strengthOf(text)
+	}
+	if slices.ContainsFunc(exampleStems, holds) {
+		m.example = exampleMark().MatchString(text)
+		m.sample = sampleMark().MatchString(text)
+		m.markedValue = markedValue().MatchString(text)
+	}
+	if len(r.marks) < remembered {
+		r.marks[strings.Clone(c.text)] = m
+	}
+	return m
 }
 
 // labelCells yields the first few cells of a row that hold text, numbered from 0. Labels stand to the left, and

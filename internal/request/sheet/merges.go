@@ -3,12 +3,11 @@ package sheet
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"errors"
-	"io"
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/sheet/xmlscan"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
@@ -35,22 +34,45 @@ func (m *merges) read(w *worksheet, h *header) error {
 		return err
 	}
 	defer r.Close()
-	for tags := bufio.NewReaderSize(stoppable{w.book.ctx, r}, 64<<10); err == nil || errors.Is(err, bufio.ErrBufferFull); {
-		var text []byte
-		if text, err = tags.ReadSlice('<'); bytes.Contains(text, []byte("mergeCell")) {
+	blocks := bufio.NewScanner(r)
+	blocks.Buffer(make([]byte, 64<<10), 2*xmlscan.MaxToken)
+	blocks.Split(wholeTags)
+	for blocks.Scan() {
+		if err := w.book.ctx.Err(); err != nil {
+			return err
+		}
+		if !bytes.Contains(blocks.Bytes(), []byte("mergeCell")) {
+			continue
+		}
+		for text := range bytes.SplitSeq(blocks.Bytes(), []byte("<")) {
 			m.add(text, h)
 		}
 		if len(m.all) > maxMerges {
 			return tooLarge(catalog.SheetLimitMerges, maxMerges)
 		}
 	}
-	if !errors.Is(err, io.EOF) {
+	if errors.Is(blocks.Err(), bufio.ErrTooLong) {
+		return xmlscan.ErrLongToken
+	}
+	if err := blocks.Err(); err != nil {
 		return err
 	}
 	slices.SortFunc(m.all, func(a, b area) int { return a.top - b.top })
 	m.ahead = m.all
 	m.current = make([]merge, len(h.columns))
 	return nil
+}
+
+// wholeTags splits XML into blocks that end where a tag begins.
+func wholeTags(data []byte, atEOF bool) (advance int, block []byte, err error) {
+	end := bytes.LastIndexByte(data, '<')
+	if atEOF {
+		end = len(data)
+	}
+	if end <= 0 {
+		return 0, nil, nil
+	}
+	return end, data[:end], nil
 }
 
 func (m *merges) add(text []byte, h *header) {
@@ -105,17 +127,4 @@ func (m *merges) bottom(column, row int) int {
 		}
 	}
 	return row
-}
-
-// A stoppable reader fails once its context has ended.
-type stoppable struct {
-	ctx context.Context
-	io.Reader
-}
-
-func (s stoppable) Read(p []byte) (int, error) {
-	if err := s.ctx.Err(); err != nil {
-		return 0, err
-	}
-	return s.Reader.Read(p)
 }

@@ -26,7 +26,7 @@ func fitWith(remark string, f value.Field, loc value.Locale) fit {
 
 var (
 	otherMeaning = lazy.Regexp(`\b(?:old|previous|prior|former|last (?:year|month|week|time)|total|stock|do not use)\b|旧|前回|前年|前月|変更前|参考|合計|在庫`)
-	scale        = lazy.Regexp(`[百千万億]|ダース|\b(?:thousands?|millions?|hundreds?|dozens?|doz|cents|tsd|mio|[kmt](?:eur|usd|jpy|gbp)|k)\b|` +
+	scale        = lazy.Regexp(`[百千万億](?:[円個本枚台)]|ドル|ユーロ|単位|$)|ダース|\b(?:thousands?|millions?|hundreds?|dozens?|doz|cents|tsd|mio|[kmt](?:eur|usd|jpy|gbp)|k)\b|` +
 		`\b[mt][€$£¥]|[€$£¥]m\b|(?:^|[^\d,.])000s?\b|(?:\bx|×|\bin|\bper|/) ?1[,.]?00|1,?000(?:s\b|円|個)`)
 )
 
@@ -59,26 +59,34 @@ func unitSpellings() string {
 // unitsIn returns the units that folded text names, by their places in the list.
 func unitsIn(text string) (found []int) {
 	for _, word := range unitWord().FindAllString(text, -1) {
-		if at := slices.IndexFunc(units, func(spellings []string) bool { return slices.Contains(spellings, word) }); at >= 0 {
+		if at := unitOf(word); at >= 0 {
 			found = append(found, at)
 		}
 	}
 	return found
 }
 
+func unitOf(word string) int {
+	return slices.IndexFunc(units, func(spellings []string) bool { return slices.Contains(spellings, word) })
+}
+
 // otherUnit knows "(USD)" on a field whose unit, or name, is the yen.
 func otherUnit(remark string, f value.Field) bool {
-	own := unitsIn(fold.String(f.Unit.EN + " " + f.Unit.JA))
-	if len(own) == 0 {
-		own = slices.DeleteFunc(unitsIn(fold.String(f.Name)), func(unit int) bool { return unit == perPiece })
-	}
+	own := ownUnits(f)
 	written := unitsIn(perSomething().ReplaceAllString(remark, ""))
 	isOwn := func(unit int) bool { return slices.Contains(own, unit) }
 	return numeric(f) && len(own) > 0 && len(written) > 0 && !slices.ContainsFunc(written, isOwn)
 }
 
+func ownUnits(f value.Field) []int {
+	if own := unitsIn(fold.String(f.Unit.EN + " " + f.Unit.JA)); len(own) > 0 {
+		return own
+	}
+	return slices.DeleteFunc(unitsIn(fold.String(f.Name)), func(unit int) bool { return unit == perPiece })
+}
+
 // perPiece is the unit that a name such as unit_price mentions without being counted in it.
-var perPiece = unitsIn("unit")[0]
+var perPiece = unitOf("unit")
 
 var perSomething = lazy.Regexp(`(?:\bper |/) ?\pL+`)
 

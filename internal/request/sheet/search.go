@@ -13,10 +13,11 @@ import (
 // A search looks through a mail's files for the header.
 type search struct {
 	Spec
-	ctx     context.Context
-	names   value.Names
-	stems   []string         // the letters that a heading must hold to be worth a closer look
-	matched map[string]match // the headings met so far
+	ctx        context.Context
+	names      value.Names
+	stems      []string         // the letters that a heading must hold to be worth a closer look
+	matched    map[string]match // the headings met so far
+	takenApart int
 
 	// Why the file just searched may have no header.
 	nearest *header // the row that named the most columns
@@ -42,6 +43,7 @@ func (s *search) find(all records) (*header, error) {
 	var found *header
 	var above []record // the latest rows, the nearest first
 	rows, cells := 0, 0
+	s.takenApart = 0
 	for r, err := range all {
 		if err := cmp.Or(s.ctx.Err(), err); err != nil {
 			if found != nil {

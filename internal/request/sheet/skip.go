@@ -114,7 +114,7 @@ func (r *reading) unfilled(e entry) verdict {
 	}
 	// With no formula to show for it, as in a CSV file, a lone 0 may be meant.
 	byFormulas := typedIn == 0 && errors == 0 && len(r.columns) > 0
-	nameless := blankNames > 0 && (typedIn > 1 || r.lacksRequired(e) || typedIn == 0)
+	nameless := blankNames > 0 && (typedIn != 1 || r.lacksRequired(e))
 	if byFormulas || nameless {
 		return verdict{skip: unfilledRow}
 	}

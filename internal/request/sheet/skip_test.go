@@ -76,6 +76,7 @@ func TestTotalRule(t *testing.T) {
 		"A,4|Total Care,3|Colgate Total,2|温度計,9|時計,18": "run run run run run",
 		"A,4|B,4,in total|C,8,,total|D,3,see subtotal": "run run run run",
 		"A,4|B,5|C,9|SUM-1,7|Summer,25":                "run run run run run",
+		"A,1|SUM-100,1|Osaka total,7":                  "run run wrong",
 		"A,4|,4":                                       "run wrong",
 	})
 }

@@ -32,6 +32,9 @@ type reading struct {
 	merges       merges
 	used         []bool // by column: something is in it, from the header down
 	hidden       []string
+	marks        map[string]marks
+	titles       []title
+	unreadTitles []catalog.Text
 	questions    []catalog.Text
 	above        []cell // the declared cells of the last item, for ditto marks
 	sums         sums
@@ -54,12 +57,13 @@ func own(c cell) bool { return !c.empty() && !c.covered }
 func (r *reading) hasRows() bool { return r.pending || len(r.rows) > 0 }
 
 func (t *table) read(s *search) *reading {
-	r := &reading{table: t, search: s, sums: newSums(len(t.columns)), problems: map[catalog.Text]catalog.Text{}}
+	r := &reading{table: t, search: s, sums: newSums(len(t.columns)), marks: map[string]marks{}, problems: map[catalog.Text]catalog.Text{}}
 	t.layout.HeaderRow = t.row
 	err := r.all()
 	if err == nil {
 		err = r.placeResults()
 	}
+	r.weighTitles()
 	refusals := slices.Concat(t.doubled, r.questions, r.hiddenColumns())
 	if len(r.hidden) > 0 {
 		refusals = append(refusals, catalog.SheetHiddenRows.With(shortList(r.hidden)))
@@ -99,6 +103,9 @@ func (r *reading) all() error {
 	for rec, err := range r.records {
 		if err := cmp.Or(err, r.search.ctx.Err()); err != nil {
 			return err
+		}
+		if rec.number < r.lines[0].number {
+			r.titles = appendTitles(r.titles, rec)
 		}
 		if rec.number < r.row {
 			continue

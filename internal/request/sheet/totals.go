@@ -18,7 +18,7 @@ func (r *reading) total(e entry) verdict {
 	if r.hasSumFormula(e) {
 		return isTotal
 	}
-	mark, strength := totalLabel(r.written(e))
+	mark, strength := r.totalLabel(r.written(e))
 	incomplete := r.lacksRequired(e)
 	if strength == noLabel && !incomplete {
 		return verdict{}
@@ -29,16 +29,28 @@ func (r *reading) total(e entry) verdict {
 	// An item has its name or number before any remark.
 	leads := incomplete || inRequired || !slices.ContainsFunc(e.declared, func(c cell) bool { return own(c) && c.column < mark.column })
 	bare := leads && r.onlyNumbersBeside(e, mark.column)
+	var certain, possible bool
+	switch strength {
+	case noLabel:
+		certain = bare && added > 1
+	case faintLabel:
+		certain = bare && (added > 1 || added == 1 && incomplete)
+		possible = bare && added == 1
+	case endsAsTotal:
+		certain = bare && added > 0
+		possible = leads && added > 0 || bare && !strings.HasSuffix(mark.text, " Total") // which may be a brand
+	case plainLabel:
+		certain = bare || leads && added > 1
+		possible = leads && added == 1
+	case certainLabel:
+		alone := totalWords[onlyLetters(label(mark.text))] == certainLabel
+		certain = bare || inRequired || leads && added > 1 || alone && added > 0
+		possible = leads && added == 1
+	}
 	switch {
-	case strength == noLabel:
-		if bare && added > 1 {
-			return isTotal
-		}
-	case strength >= plainLabel && (bare || added > 1 && leads),
-		strength == certainLabel && (inRequired || added > 0 && totalWords[onlyLetters(label(mark.text))] == certainLabel),
-		bare && (incomplete && added > 0 || added > 1 || added == 1 && strength == endsAsTotal):
+	case certain:
 		return isTotal
-	case bare && added == 1, added > 0 && leads && strength >= endsAsTotal:
+	case possible:
 		return verdict{ask: catalog.SheetPerhapsTotal}
 	}
 	return verdict{}
@@ -94,9 +106,9 @@ var totalWords = map[string]labelStrength{
 var notTotal = lazy.Regexp(`[時会設統家度圧重温量力流歩]計$`)
 
 // totalLabel returns the cell of a row that most surely says "total".
-func totalLabel(cells []cell) (found cell, strength labelStrength) {
+func (r *reading) totalLabel(cells []cell) (found cell, strength labelStrength) {
 	for _, c := range labelCells(cells) {
-		if s := strengthOf(label(c.text)); s > strength {
+		if s := r.marksOf(c).total; s > strength {
 			found = c
 			strength = s
 		}
@@ -104,11 +116,13 @@ func totalLabel(cells []cell) (found cell, strength labelStrength) {
 	return found, strength
 }
 
+// Text without one of the totalStems is no label.
 var totalStems = strings.Fields("tota sum gesamt ergebnis 計 计 계 総額")
 
+// strengthOf judges folded text that holds one of the totalStems.
 func strengthOf(text string) labelStrength {
-	if !slices.ContainsFunc(totalStems, func(stem string) bool { return strings.Contains(text, stem) }) {
-		return noLabel
+	if hasDigit(text) && !hasEastAsian(text) && !strings.ContainsAny(text, " (:") {
+		return noLabel // a code, such as SUM-100
 	}
 	all := words(brackets().ReplaceAllString(text, " "))
 	if len(all) == 0 {
