@@ -94,6 +94,7 @@ func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
 	mail := d.mail
 	outcome, err := b.Hear(ctx, engine.Reply{
 		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
+		Written: mail.Written, FromName: mail.FromName,
 		Ref: *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable.In(b.Settings.Language),
 		Request: d.process != nil && !route.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
 	})
@@ -114,7 +115,7 @@ func (b *batch) flush(ctx context.Context) error {
 	for i, p := range b.pending {
 		entries[i] = p.entry
 	}
-	outcomes, err := b.Queue.Add(ctx, stage, entries...)
+	outcomes, err := b.Add(ctx, stage, entries...)
 	for i, outcome := range outcomes {
 		p := b.pending[i]
 		if p.action == reply && len(p.entry.Notices) > 0 || p.action == enqueue && outcome != queue.Refused {

@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -36,8 +38,7 @@ func (l *lane) attempt(held context.Context, t task) error {
 	_, carried := t.output()
 	err := l.workspace.prepare(held, l.Queue, l.runner, t.request.Files, carried)
 	if errors.Is(err, errFolder) || errors.Is(err, queue.ErrNotFound) {
-		t.job.Fail(queue.NotStarted, err.Error())
-		return nil
+		return l.Apply(t.job, job.Stopped{Failure: queue.NotStarted, Reason: err})
 	}
 	if err != nil {
 		return err
@@ -58,25 +59,24 @@ func (l *lane) record(held context.Context, t task, o outcome) error {
 	if o.err == nil {
 		return l.finish(context.WithoutCancel(held), t, o)
 	}
-	j.AddLog(o.log)
 	reason, rejected := errors.AsType[rejection](o.err)
 	switch {
 	case rejected:
-		j.Refuse(strings.TrimSpace(string(reason)))
+		return l.Apply(j, job.Refused{Reason: strings.TrimSpace(string(reason)), Log: o.log})
 	case errors.Is(o.err, ErrLater):
-		j.Postpone(t.step)
+		return l.Apply(j, job.Postponed{Log: o.log})
 	case o.failure == queue.NotStarted && held.Err() != nil:
-		j.Requeue(context.Cause(held).Error())
-	default:
-		j.Stumble(o.failure, o.err.Error())
+		return l.Apply(j, job.Requeued{Reason: context.Cause(held), Log: o.log})
 	}
-	return nil
+	return l.Apply(j, job.AttemptFailed{Failure: o.failure, Reason: o.err, Log: o.log})
 }
 
 // begin records the attempt. Without the replicas that the settings ask for, it gives the job back instead.
 func (l *lane) begin(held context.Context, t task) (begun bool, err error) {
 	ctx, j := context.WithoutCancel(held), t.job
-	j.Begin(t.step)
+	if err := l.Apply(j, job.Begin{}); err != nil {
+		return false, err
+	}
 	change := j.Change(l.name)
 	if _, err = l.update(ctx, j, change); !errors.Is(err, queue.ErrNotReplicated) {
 		return err == nil, err
@@ -85,8 +85,7 @@ func (l *lane) begin(held context.Context, t task) (begun bool, err error) {
 	if _, stored := l.update(ctx, j, change); stored != nil {
 		return false, stored
 	}
-	j.Requeue("too few replicas")
-	return false, errors.Join(err, l.save(ctx, j, nil))
+	return false, errors.Join(err, l.Apply(j, job.Requeued{Reason: catalog.TooFewReplicas}), l.save(ctx, j, nil))
 }
 
 // given is the job as its step sees it.
@@ -115,13 +114,9 @@ func (l *lane) finish(ctx context.Context, t task, o outcome) error {
 	left, err := l.collect(ctx, t)
 	switch {
 	case err == nil:
-		j.AddLog(o.log + left.log)
-		j.Finish(o.text, left.files, left.uploaded)
+		return l.Apply(j, job.Finished{Text: o.text, Log: o.log + left.log, Files: left.files, Uploaded: left.uploaded, Values: left.values})
 	case isOutage(err):
 		return err
-	default:
-		j.AddLog(stdoutForLog(o.text) + o.log)
-		j.Fail(queue.Unknown, err.Error())
 	}
-	return nil
+	return l.Apply(j, job.Stopped{Failure: queue.Unknown, Reason: err, Log: stdoutForLog(o.text) + o.log})
 }

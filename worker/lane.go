@@ -1,17 +1,20 @@
 package worker
 
 import (
+	"cmp"
 	"context"
 	"errors"
-	"maps"
 	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/service"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 // lane runs one job at a time.
@@ -84,44 +87,40 @@ func (l *lane) hold(ctx context.Context, j *engine.Job) error {
 
 // work runs a job's steps until it ends or has to wait. held ends if the lease is lost.
 func (l *lane) work(held context.Context, j *engine.Job) error {
-	request, params := j, j.Params
-	if j.IsRow() {
-		var err error
-		if request, err = l.Job(held, j.Parent); errors.Is(err, queue.ErrNotFound) {
-			j.Fail(queue.NotStarted, "its batch has vanished from Redis")
-			return l.save(held, j, nil)
-		} else if err != nil {
-			return err
-		}
-		params = maps.Clone(request.Params)
-		maps.Copy(params, j.Params)
+	batch, err := l.Batch(held, j)
+	if err != nil {
+		return err
 	}
-	for step := j.Plan(params); step != nil; {
-		var err error
-		if step.PerRow && !j.IsRow() {
-			err = l.StartRows(held, j, l.name)
-		} else {
-			err = l.attempt(held, task{j, request, step, params})
-		}
-		if step = nil; err == nil && j.State == queue.Running {
-			step = j.Plan(params)
-		}
-		if step != nil && l.isStopping() {
-			j.Requeue("the worker is stopping")
-		} else if step != nil {
-			err = l.save(held, j, nil)
-		}
-		if err != nil {
-			return errors.Join(err, context.Cause(held))
-		}
-		if j.State != queue.Running {
+	holder := engine.Holder{Name: l.name, Save: func(j *engine.Job) error { return l.save(held, j, nil) }}
+	step, err := l.Proceed(held, j, batch, holder)
+	for step != nil && err == nil {
+		err = l.attempt(held, task{job: j, request: cmp.Or(batch, j), step: step, params: j.StepValues(batch)})
+		if err != nil || j.State != queue.Running {
 			break
 		}
+		step, err = l.proceedAfterStep(held, j, batch, holder)
 	}
-	if !l.isStopping() {
-		return l.save(held, j, l.asking())
+	if err != nil {
+		return errors.Join(err, context.Cause(held))
 	}
-	return l.save(held, j, nil)
+	if l.isStopping() {
+		return l.save(held, j, nil)
+	}
+	return l.save(held, j, l.asking())
+}
+
+// proceedAfterStep returns the next step to run, once the last one's success is stored.
+func (l *lane) proceedAfterStep(held context.Context, j, batch *engine.Job, holder engine.Holder) (*settings.Step, error) {
+	step, err := l.Proceed(held, j, batch, holder)
+	switch {
+	case step == nil || err != nil:
+		return nil, err
+	case l.isStopping():
+		return nil, l.Apply(j, job.Requeued{Reason: catalog.WorkerStopping})
+	case j.Changed():
+		return step, holder.Save(j)
+	}
+	return step, nil
 }
 
 // save stores what has been decided about a job, and may claim the next. If it finishes a batch, it concludes that.

@@ -1,11 +1,6 @@
 package main
 
-import (
-	"errors"
-
-	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/notice/catalog"
-)
+import "github.com/mailrun/mailrun/internal/engine"
 
 type editCmd struct {
 	Target target   `embed:""`
@@ -17,9 +12,5 @@ func (c *editCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	err = c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Edit(a.ctx, o, given) })
-	if _, wrongValue := errors.AsType[catalog.Text](err); wrongValue {
-		return usageError{err}
-	}
-	return err
+	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Edit(a.ctx, o, given) })
 }

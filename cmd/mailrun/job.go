@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records"
 )
@@ -30,10 +31,10 @@ func (c *jobCmd) Run(a *app) error {
 		history, sent := record.History, record.Sent
 		if c.JSON {
 			return a.printJSON(struct {
-				jobJSON
+				job.JSON
 				History []queue.Line `json:"history"`
 				Log     string       `json:"log"`
-			}{toJSON(j.Job), history, j.Log})
+			}{j.JSON(), history, j.Log})
 		}
 		printJob(a, j, f.Settings.Zone)
 		printHistory(a, history, sent, f.Settings.Zone)
@@ -55,8 +56,13 @@ func printJob(a *app, j *engine.Job, zone *time.Location) {
 	t.add("state", strings.TrimSuffix(fmt.Sprintf("%s (%s)", j.State, j.Failure), " ()"))
 	optional("step", j.Step)
 	optional("reason", j.Reason)
-	if approval := j.Progress.Approval; approval != nil {
-		t.add("asked", strings.Join(approval.Approvers, ", ")+", until "+clock(approval.Expires, zone))
+	optional("child of", j.Owner)
+	optional("waits for", waitsFor(j, zone))
+	if ask := j.Progress.Ask; ask != nil {
+		t.add("asked", strings.Join(ask.Pending(), ", ")+", until "+clock(ask.Expires, zone))
+	}
+	for _, approval := range j.Progress.Approvals() {
+		t.add("approved", describeApproval(approval))
 	}
 	if j.Rows != nil {
 		t.add("rows", rowCounts(j.Rows))
@@ -71,6 +77,34 @@ func printJob(a *app, j *engine.Job, zone *time.Location) {
 		t.add(map[bool]string{true: "input", false: "output"}[i < len(j.Files)], fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
 	}
 	a.printf("%s", t)
+}
+
+func waitsFor(j *engine.Job, zone *time.Location) string {
+	if j.State != queue.Waiting {
+		return ""
+	}
+	what := string(j.WaitsFor)
+	switch j.WaitsFor {
+	case queue.ForTime:
+		what = clock(j.Progress.Until, zone)
+	case queue.ForChild:
+		what = "job " + j.Child
+	case queue.ForPeople:
+		what = "the people file to be fixed"
+	case queue.ForApproval, queue.ForTask, queue.ForRows:
+	}
+	return what + ", since " + clock(j.WaitingSince(), zone)
+}
+
+func describeApproval(approval job.Approval) string {
+	text := approval.Step + " by " + approval.By
+	if approval.For != "" {
+		text += " on behalf of " + approval.For
+	}
+	if approval.Comment != "" {
+		text += ": " + approval.Comment
+	}
+	return text
 }
 
 func rowCounts(rows *queue.Rows) string {

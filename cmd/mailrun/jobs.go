@@ -3,7 +3,6 @@ package main
 import (
 	"slices"
 	"strconv"
-	"time"
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -22,34 +21,6 @@ type jobsCmd struct {
 	CSV    bool   `xor:"form" help:"Print a CSV file for Excel."`
 }
 
-// jobJSON is a job as `jobs --json` prints it.
-type jobJSON struct {
-	ID        string            `json:"id"`
-	Process   string            `json:"process"`
-	State     queue.State       `json:"state"`
-	Step      string            `json:"step"`
-	Version   int               `json:"version"`
-	Revision  int               `json:"revision"`
-	From      string            `json:"from"`
-	Subject   string            `json:"subject"`
-	Params    map[string]string `json:"params"`
-	Reason    string            `json:"reason"`
-	Failure   queue.Failure     `json:"failure"`
-	CreatedAt time.Time         `json:"created_at"`
-	UpdatedAt time.Time         `json:"updated_at"`
-	EndedAt   *time.Time        `json:"ended_at"`
-	Rows      *queue.Rows       `json:"rows,omitempty"`
-	Parent    string            `json:"parent,omitempty"`
-	Row       int               `json:"row,omitempty"`
-}
-
-func toJSON(j *queue.Job) jobJSON {
-	return jobJSON{
-		j.ID, j.Process, j.State, j.Step, j.Version, j.Revision, j.From, j.Subject, j.Params, j.Reason, j.Failure,
-		j.Created, j.Updated, orNull(j.Ended), j.Rows, j.Parent, j.Row,
-	}
-}
-
 func (c *jobsCmd) Run(a *app) error {
 	query := records.Query{State: queue.State(c.State), Process: c.Process, From: c.From, Approver: c.Approver, Search: c.Search, Parent: c.Parent}
 	if c.State != "" && !slices.Contains(queue.States(), query.State) {
@@ -66,7 +37,7 @@ func (c *jobsCmd) Run(a *app) error {
 			return r.WriteCSV(a.ctx, a.out, query)
 		}
 		if c.JSON {
-			return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error { return a.printJSON(toJSON(j.Job)) }))
+			return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error { return a.printJSON(f.Wrap(j.Job).JSON()) }))
 		}
 		t := a.longTable("ID", "CREATED", "PROCESS", "STATE", "STEP", "FROM", "SUBJECT", "REASON")
 		defer t.flush()

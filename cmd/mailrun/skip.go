@@ -3,9 +3,14 @@ package main
 import "github.com/mailrun/mailrun/internal/engine"
 
 type skipCmd struct {
-	Target target `embed:""`
+	Target target   `embed:""`
+	Set    []string `sep:"none" placeholder:"NAME=VALUE" help:"A value that the step would have given. May be repeated."`
 }
 
 func (c *skipCmd) Run(a *app) error {
-	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Skip(a.ctx, o) })
+	given, err := pairs(c.Set)
+	if err != nil {
+		return err
+	}
+	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Skip(a.ctx, o, given...) })
 }

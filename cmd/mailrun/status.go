@@ -8,6 +8,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/alert"
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -20,7 +21,7 @@ type statusCmd struct {
 // statusJSON is what `status` shows, in either form.
 type statusJSON struct {
 	Processes []processJSON `json:"processes"`
-	Batches   []jobJSON     `json:"batches"`
+	Batches   []job.JSON    `json:"batches"`
 	SlotsUsed int           `json:"slots_used"`
 	Slots     int           `json:"slots,omitempty"`
 	Outbox    int           `json:"outbox"`
@@ -75,7 +76,7 @@ func (c *statusCmd) Run(a *app) error {
 		}
 		err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(j *queue.Job) error {
 			if j.Rows != nil && j.Rows.Left > 0 {
-				view.Batches = append(view.Batches, toJSON(j))
+				view.Batches = append(view.Batches, f.Wrap(j).JSON())
 			}
 			return nil
 		})
@@ -104,7 +105,7 @@ func mailboxStates(ctx context.Context, f engine.Flow) (lines []mailboxJSON, err
 
 func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 	view := &statusJSON{
-		Processes: []processJSON{}, Batches: []jobJSON{}, Problems: []problemJSON{},
+		Processes: []processJSON{}, Batches: []job.JSON{}, Problems: []problemJSON{},
 		Slots: int(s.Slots), Outbox: status.Outbox, Dead: status.Dead, Ignored: status.Ignored,
 	}
 	for _, p := range status.Processes {

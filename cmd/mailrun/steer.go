@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/records"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
@@ -21,9 +22,10 @@ type seenVersion int
 
 func (v *seenVersion) UnmarshalText(text []byte) error {
 	n, err := strconv.Atoi(string(text))
-	if *v = seenVersion(n); err != nil || n < 1 {
+	if err != nil || n < 1 {
 		return errors.New("versions are whole numbers from 1")
 	}
+	*v = seenVersion(n)
 	return nil
 }
 
@@ -35,6 +37,9 @@ func (t target) steer(a *app, change func(engine.Flow, engine.Order) (*engine.Jo
 			return err
 		}
 		j, err := change(f, engine.Order{ID: id, By: operator(), Version: int(t.IfVersion)})
+		if _, wrong := errors.AsType[job.WrongValues](err); wrong {
+			return usageError{err}
+		}
 		if err == nil {
 			printState(a, j)
 		}

@@ -28,22 +28,15 @@ func (c *submitCmd) Run(a *app) error {
 		if err != nil {
 			return err
 		}
-		entry, err := f.Entry(a.ctx, request)
+		j, _, err := f.Submit(a.ctx, operator(), request)
 		if err != nil {
 			return err
 		}
-		outcomes, err := f.Queue.Add(a.ctx, operator(), entry)
-		if err != nil {
-			return err
-		}
-		if outcomes[0] != queue.Refused {
-			a.printf("%s\n", request.ID)
-			return nil
-		}
-		if j, err := f.Queue.Job(a.ctx, request.ID); err == nil {
+		if j.State == queue.Rejected {
 			return fmt.Errorf("job %s was rejected: %s", j.ID, j.Reason)
 		}
-		return queue.ErrTwin
+		a.printf("%s\n", j.ID)
+		return nil
 	})
 }
 

@@ -69,7 +69,7 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 			problems = append(problems, waiting(s, process, status.Now)...)
 		}
 	}
-	return slices.Concat(problems, outbox(s, status), inbox(status), records(status))
+	return slices.Concat(problems, gone(s, status), outbox(s, status), inbox(status), records(status))
 }
 
 func stopped(s *settings.Settings, status *queue.Status) (problems []Problem) {
@@ -124,7 +124,7 @@ func outbox(s *settings.Settings, status *queue.Status) (problems []Problem) {
 
 func inbox(status *queue.Status) (problems []Problem) {
 	for _, name := range slices.Sorted(maps.Keys(status.Faults)) {
-		if kind, of, _ := strings.Cut(name, ":"); kind == Inbox || kind == Mailbox {
+		if kind, of, _ := strings.Cut(name, ":"); kind == Inbox || kind == Mailbox || kind == People {
 			text := status.Faults[name]
 			problems = append(problems, Problem{kind, of, catalog.Text{EN: text, JA: text}, "mailrun check"})
 		}
@@ -180,6 +180,10 @@ func title(name string) catalog.Text {
 		return catalog.RecordsDelayed
 	case Reconcile:
 		return catalog.RedisBehind
+	case People:
+		return catalog.PeopleFileTitle
+	case Gone:
+		return catalog.ProcessGoneTitle.With(of)
 	case Mailbox:
 		return catalog.MailboxTrouble.With(of)
 	default:

@@ -34,8 +34,8 @@ func TestApprovalIsShownButNotItsToken(t *testing.T) {
 	r := started(t)
 	job := r.run("ask", "leave")
 	j := r.job(job)
-	r.get(job).is(200, "waiting for boss@example.com", "/cancel").lacks(j.Progress.Approval.Token, "/skip", "/retry")
-	r.get("/outbox").is(200, "boss@example.com").lacks(j.Progress.Approval.Token)
+	r.get(job).is(200, "waiting for boss@example.com", "/cancel").lacks(j.Progress.Ask.Token, "/skip", "/retry")
+	r.get("/outbox").is(200, "boss@example.com").lacks(j.Progress.Ask.Token)
 	r.post(job+"/skip", j.Version).is(422, "an approval cannot be skipped")
 }
 

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -40,16 +41,16 @@ func isOwn(j *engine.Job, step *settings.Step) bool {
 	return !step.PerRow || step == j.Spec.RowSteps()[0]
 }
 
-func behind(done engine.Done) stepLine {
+func behind(done job.Done) stepLine {
 	line := stepLine{done.Step, string(queue.Completed), "done", done.Text}
 	switch done.How {
-	case engine.RanRows:
+	case job.RanRows:
 		line.Note = "its rows have run"
-	case engine.Approved:
+	case job.Approved:
 		line.Note = "approved by " + done.By
-	case engine.Passed:
+	case job.Passed, job.Bypassed:
 		line.Look, line.Note = "passed", "not needed"
-	case engine.Skipped:
+	case job.Skipped:
 		line.Look, line.Note = "passed", "skipped by "+done.By
 	}
 	return line
@@ -58,8 +59,8 @@ func behind(done engine.Done) stepLine {
 func current(j *engine.Job) stepLine {
 	line := stepLine{Name: j.Step, Look: string(j.State), Note: string(j.State)}
 	switch {
-	case j.State == queue.Waiting && j.Progress.Approval != nil:
-		line.Note = "waiting for " + strings.Join(j.Progress.Approval.Approvers, " or ")
+	case j.State == queue.Waiting && j.Progress.Ask != nil:
+		line.Note = "waiting for " + strings.Join(j.Progress.Ask.Pending(), " or ")
 	case j.State == queue.Waiting:
 		line.Note = "waiting for its rows"
 	case j.Attempt > 1:

@@ -1,175 +1,175 @@
 package engine
 
 import (
-	"cmp"
 	"context"
-	"crypto/subtle"
 	"errors"
-	"fmt"
-	"slices"
-	"time"
 
-	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/request/reply"
 )
 
-// Reply is a verified mail that answers a notice.
-type Reply struct {
-	ID, From, Subject, Text string
-	Thread                  []string // its own Message-ID last
-	Files                   []Attachment
-	Ref                     notice.Ref
-	Arrived                 time.Time
-	// Allowed is false for someone who is not an allowed sender, and so can only be an approver.
-	Allowed bool
-	// Request says that the subject is that of a new request, although the mail is in an old thread.
-	Request bool
-	// Unreadable is the cause, if the mail could not be read.
-	Unreadable string
-}
-
-// response is what a reply gets: a change to its job, an answer, or a reason for neither.
-type response struct {
-	changed bool
-	answer  []queue.Notice
-	silence string
-}
-
-// ErrStranger means that a reply's sender is neither allowed nor one of the job's approvers.
-var ErrStranger = errors.New("the sender is neither allowed nor an approver of that job")
-
-// conflictTries bounds how often a decision is made again because the job changed meanwhile.
-const conflictTries = 10
+// ErrStranger means that a reply's sender is neither allowed nor anyone whom the job has written to.
+var ErrStranger = job.ErrStranger
 
 // Hear acts on a reply, once however often it is delivered. It returns what came of it, for the log.
+// An error that wraps people.ErrBroken means that the reply must wait.
 func (f Flow) Hear(ctx context.Context, r Reply) (outcome string, err error) {
-	once := "reply:" + r.ID
-	if heard, err := f.Queue.Seen(ctx, once); err != nil {
+	handled, err := f.Queue.Seen(ctx, onceFor(r))
+	if err != nil {
 		return "", err
-	} else if heard { // perhaps by a run that then waited for replicas in vain
+	}
+	if handled { // perhaps by a run that then waited for replicas in vain
 		return "heard before", f.Queue.Replicated(ctx)
 	}
+	replied := &job.Replied{Reply: r}
 	for range conflictTries {
-		if outcome, err = f.hear(ctx, r, once); !errors.Is(err, queue.ErrConflict) {
+		outcome, err = f.handleReply(ctx, r.Ref.Job, replied)
+		if !errors.Is(err, queue.ErrConflict) {
 			break
 		}
+	}
+	if reason, unanswered := errors.AsType[job.Unanswered](err); unanswered {
+		return f.answer(ctx, r, nil, string(reason))
 	}
 	return outcome, err
 }
 
-func (f Flow) hear(ctx context.Context, r Reply, once string) (string, error) {
-	j, err := f.Job(ctx, r.Ref.Job)
-	var res response
-	switch {
-	case errors.Is(err, queue.ErrNotFound):
-		res, err = f.withoutJob(r)
-	case err == nil:
-		res, err = f.respond(ctx, j, r)
+func onceFor(r Reply) string { return "reply:" + r.ID }
+
+func (f Flow) handleReply(ctx context.Context, id string, r *job.Replied) (string, error) {
+	j, err := f.Job(ctx, id)
+	if errors.Is(err, queue.ErrNotFound) {
+		return f.answerWithoutJob(ctx, r.Reply)
+	}
+	if err == nil {
+		err = f.fetchFor(ctx, j, r)
 	}
 	if err != nil {
 		return "", err
 	}
-	if res.changed {
-		change := j.Change(r.From)
-		change.Once, change.Durable = once, true
-		if _, err = f.Queue.Update(ctx, j.Job, change); !errors.Is(err, queue.ErrKeyTaken) && !errors.Is(err, queue.ErrTwin) {
-			return change.What, err
-		}
-		res = response{answer: j.answerRepeat(r, err)}
+	child := j.OpenChild()
+	switch err := f.Apply(j, *r); {
+	case errors.Is(err, job.ErrForOwner):
+		return f.handleReply(ctx, j.Owner, r)
+	case errors.Is(err, job.ErrNotAboutJob):
+		return f.answerWithoutJob(ctx, Reply{ID: r.ID, From: r.From, Subject: r.Subject, Thread: r.Thread, Mailbox: r.Mailbox, Allowed: true})
+	case errors.Is(err, job.ErrRunHeldRows):
+		return f.runHeldRows(ctx, j, r.Reply)
+	case err != nil:
+		return "", err
+	case !j.Changed():
+		return f.answer(ctx, r.Reply, j.Change("").Notices, "")
 	}
-	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: cmp.Or(res.silence, "a reply, past the hourly cap on answers")}
-	outcomes, err := f.Queue.Add(ctx, r.From, queue.Entry{Once: once, Notices: res.answer, Ignored: ignored})
-	if err != nil || res.silence != "" || outcomes[0] == queue.Capped {
-		return "no answer: " + ignored.Reason, err
+	outcome, err := f.storeReply(ctx, j, r.Reply, child)
+	if repeat, repeats := errors.AsType[queue.RepeatError](err); repeats {
+		return f.holdBackCorrection(ctx, id, *r, repeat.First)
 	}
-	return "answered with " + res.answer[0].Event, nil
+	if errors.Is(err, queue.ErrKeyTaken) {
+		return f.refuseCorrection(ctx, id, job.CorrectionRefused{Replied: *r, Values: j.Params})
+	}
+	return outcome, err
 }
 
-// withoutJob answers a reply to a notice whose job is purged, or that never had one.
-func (f Flow) withoutJob(r Reply) (response, error) {
-	c := notice.Content{Kind: notice.Unchanged, Subject: r.Subject, Thread: r.Thread, Offers: Offers(f.Settings, r.From)}
-	switch word, _ := reply.Reply(r.Text); {
-	case !r.Allowed:
-		return response{}, ErrStranger
-	case word == reply.Thanks && len(r.Files) == 0:
-		return response{silence: "thanks need no answer"}, nil
-	case word == reply.Help:
-		c.Kind = ""
-	case r.Ref.Job != "":
-		c.Kind = notice.Gone
-	}
-	return response{answer: Answer(notice.Help, r.From, c)}, nil
-}
-
-func (f Flow) respond(ctx context.Context, j *Job, r Reply) (response, error) {
-	approver := slices.Contains(j.Progress.Asked, r.From) || j.Progress.Approval != nil && slices.Contains(j.approvers(), r.From)
-	switch {
-	case !approver && !r.Allowed:
-		return response{}, ErrStranger
-	case !approver && r.From != j.From && r.Request:
-		return f.withoutJob(Reply{From: r.From, Subject: r.Subject, Thread: r.Thread, Allowed: true})
-	case !approver && r.From != j.From:
-		return response{silence: fmt.Sprintf("a reply about job %s from neither its requester nor an approver", j.ID)}, nil
-	case r.Unreadable != "":
-		return j.help(r, notice.Content{Kind: notice.Unchanged, Reason: r.Unreadable}), nil
-	case approver:
-		return j.hearApprover(r), nil
-	}
-	return f.hearRequester(ctx, j, r)
-}
-
-func (j *Job) hearApprover(r Reply) response {
-	approval := j.Progress.Approval
-	named := !j.State.Ended() && j.AtApproval() && slices.Contains(j.approvers(), r.From)
-	current := named && approval != nil && subtle.ConstantTimeCompare([]byte(r.Ref.Token), []byte(approval.Token)) == 1
-	over := notice.Content{Kind: notice.Late, By: j.lastApprover()}
-	if named && !current {
-		over = notice.Content{Kind: notice.Stale}
-	}
-	word, reason := reply.Reply(r.Text)
-	decides := word == reply.Approve || word == reply.Reject
-	switch {
-	case decides && current && r.Arrived.After(approval.Expires):
-		return j.help(r, notice.Content{Kind: notice.Late, State: queue.Rejected})
-	case decides && !current:
-		return j.help(r, over)
-	case word == reply.Approve:
-		j.approve(r.From)
-	case word == reply.Reject:
-		j.decline(r.From, reason)
-	case current:
-		return j.hint(r, notice.Content{Kind: notice.ForApprover, Token: approval.Token})
-	case j.State.Ended():
-		return response{silence: "a reply about job " + j.ID + ", which has ended"}
-	default:
-		return j.hint(r, over)
-	}
-	return response{changed: true}
-}
-
-func (j *Job) lastApprover() string {
-	for _, done := range slices.Backward(j.Progress.Done) {
-		if done.How == Approved && j.State != queue.Rejected && j.State != queue.Cancelled {
-			return done.By
+// fetchFor uploads the files of a reply from someone whom the job listens to, and reads the sheet that it may need.
+// An upload that the job does not keep expires.
+func (f Flow) fetchFor(ctx context.Context, j *Job, r *job.Replied) (err error) {
+	if r.Stored == nil && j.Knows(r.From) {
+		if r.Stored, err = f.Upload(ctx, r.Files); err != nil {
+			return err
 		}
 	}
-	return ""
-}
-
-// help answers a reply in its own thread. what gives the kind and whatever the job itself does not.
-func (j *Job) help(r Reply, what notice.Content) response {
-	c := j.content()
-	c.Kind, c.Thread, c.Token, c.By, c.Reason, c.Offers = what.Kind, r.Thread, what.Token, what.By, what.Reason, what.Offers
-	if c.State = cmp.Or(what.State, c.State); j.State == queue.Rejected && r.From == j.From {
-		c = j.withForm(c)
+	if files, needed := j.FilesAfter(*r); needed {
+		r.Sheet, err = f.sheetOf(ctx, j.Spec, files)
 	}
-	return response{answer: capReply(c.To(notice.Help, j.ID, r.From))}
+	return err
 }
 
-// hint is help that is given once for each notice, so that a chatty reader is not nagged.
-func (j *Job) hint(r Reply, what notice.Content) response {
-	res := j.help(r, what)
-	res.answer[0].Once = "hint:" + j.ID + ":" + r.From + ":" + cmp.Or(r.Ref.Notice, r.Ref.Token, r.ID)
-	return res
+func (f Flow) storeReply(ctx context.Context, j *Job, r Reply, child string) (string, error) {
+	change, err := f.changeWithChild(ctx, j, r.From, child)
+	if err != nil {
+		return "", err
+	}
+	change.Once = onceFor(r)
+	change.Durable = true
+	_, err = f.Queue.Update(ctx, j.Job, change)
+	return summarise(j), err
+}
+
+// summarise says for the log what a reply has done. The history has its words, which are not for a log.
+func summarise(j *Job) string {
+	if j.Step == "" || j.State.Ended() {
+		return string(j.State)
+	}
+	return string(j.State) + " at " + j.Step
+}
+
+// holdBackCorrection stores a correction that makes a request equal to another, without starting it.
+func (f Flow) holdBackCorrection(ctx context.Context, id string, r job.Replied, firstID string) (string, error) {
+	first, err := f.describeFirst(ctx, firstID)
+	if err != nil {
+		return "", err
+	}
+	j, err := f.Job(ctx, id)
+	if err != nil {
+		return "", err
+	}
+	if err := f.Apply(j, r); err != nil || j.State != queue.Queued {
+		return "", errors.Join(err, queue.ErrConflict)
+	}
+	if err := f.Apply(j, job.Repeated{First: first, Answering: &r}); err != nil {
+		return "", err
+	}
+	return f.storeReply(ctx, j, r.Reply, "")
+}
+
+func (f Flow) refuseCorrection(ctx context.Context, id string, refusal job.CorrectionRefused) (string, error) {
+	j, err := f.Job(ctx, id)
+	if err == nil {
+		err = f.Apply(j, refusal)
+	}
+	if err != nil {
+		return "", err
+	}
+	return f.answer(ctx, refusal.Reply, j.Change("").Notices, "")
+}
+
+// runHeldRows starts a job for the rows of a batch that were held back as repeats.
+func (f Flow) runHeldRows(ctx context.Context, batch *Job, r Reply) (string, error) {
+	var held []int
+	err := f.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Rejected}, func(row *queue.Job) error {
+		if row.Repeats != "" {
+			held = append(held, row.Row)
+		}
+		return nil
+	})
+	if err != nil {
+		return "", err
+	}
+	request, given := batch.HeldRowsRequest(r, held)
+	entry, err := f.entryFrom(ctx, batch, request, given)
+	if err == nil {
+		_, err = f.Queue.Add(ctx, r.From, entry, queue.Entry{Once: onceFor(r)})
+	}
+	return "started job " + request.ID + " for the rows that were held back", err
+}
+
+func (f Flow) answerWithoutJob(ctx context.Context, r Reply) (string, error) {
+	notices, err := job.AnswerWithoutJob(f.Settings, r)
+	if err != nil {
+		return "", err
+	}
+	return f.answer(ctx, r, notices, "")
+}
+
+// answer posts the notices for a reply that changes no job. With none, the reply is listed as ignored for a reason.
+func (f Flow) answer(ctx context.Context, r Reply, notices []queue.Notice, reason string) (string, error) {
+	if reason == "" {
+		reason = "a reply, past the hourly cap on answers"
+	}
+	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: reason}
+	outcomes, err := f.Queue.Add(ctx, r.From, queue.Entry{Once: onceFor(r), Notices: notices, Ignored: ignored})
+	if err != nil || len(notices) == 0 || outcomes[0] == queue.Capped {
+		return "no answer: " + reason, err
+	}
+	return "answered with " + notices[len(notices)-1].Event, nil
 }

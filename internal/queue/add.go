@@ -19,6 +19,9 @@ type Entry struct {
 	TakenReason string
 	// Twin replaces Notices if a failed job has the job's first fingerprint. No job is stored.
 	Twin []Notice
+	// Repeat takes the place of Twin. If the job repeats another, nothing is stored: see [Outcome.Repeats].
+	// A row is stored as rejected instead.
+	Repeat *Repeat
 	// Once names an entry that has no job, so that it acts once. Default: a random name.
 	Once string
 	// Ignored is listed if the entry has no job and posts no notice, because it has none or a cap is reached.
@@ -58,14 +61,15 @@ type wireEntry struct {
 }
 
 type wireJob struct {
-	ID      string   `json:"id"`
-	Process string   `json:"process"`
-	State   State    `json:"state"`
-	What    string   `json:"what"`
-	Set     []string `json:"set"`
-	Twin    string   `json:"twin,omitempty"`
-	Taken   string   `json:"taken,omitempty"`
-	Row     int      `json:"row,omitempty"`
+	ID      string      `json:"id"`
+	Process string      `json:"process"`
+	State   State       `json:"state"`
+	What    string      `json:"what"`
+	Set     []string    `json:"set"`
+	Twin    string      `json:"twin,omitempty"`
+	Taken   string      `json:"taken,omitempty"`
+	Row     int         `json:"row,omitempty"`
+	Repeats *wireRepeat `json:"repeats,omitempty"`
 }
 
 // entriesPerScript keeps Redis from being busy for more than some milliseconds at a time.
@@ -122,10 +126,11 @@ func (e Entry) name(notices []wireNotice) {
 func (e Entry) wireJob() *wireJob {
 	j := e.Job
 	wire := &wireJob{ID: j.ID, Process: j.Process, State: j.State, What: "received", Taken: e.TakenReason, Row: j.Row}
+	wire.Repeats = e.Repeat.wire()
 	wire.Set, _ = new(Job).changes(j.fields())
 	if j.State == Rejected {
 		wire.What = "received and rejected"
-	} else if len(j.Twins) > 0 {
+	} else if len(j.Twins) > 0 && e.Repeat == nil {
 		wire.Twin = j.Twins[0]
 	}
 	return wire

@@ -91,6 +91,10 @@ type Job struct {
 	Owner, Child string
 	// Mailed has the time at which each [Notice.Starts] left the outbox. Changes to it are not stored.
 	Mailed map[string]time.Time
+	// Repeats is the row that this one was held back for equalling, and HeldRows counts a batch's rows that were.
+	// Changes to them are not stored.
+	Repeats  string
+	HeldRows int
 	// Parent and Row place a row in its batch.
 	Parent string
 	Row    int
@@ -119,6 +123,8 @@ type Line struct {
 	At   time.Time `json:"at"`
 	By   string    `json:"by"`
 	What string    `json:"what"`
+	// WhatJA is What in Japanese. Lines that Redis itself writes have none.
+	WhatJA string `json:"what_ja,omitempty"`
 }
 
 // fields returns the part of the job's hash that callers own. An empty value is not stored.
@@ -177,6 +183,7 @@ func decodeJob(id string, h map[string]string) (*Job, error) {
 		Created: moment(h["created_at"]), Updated: moment(h["updated_at"]), Ended: moment(h["ended_at"]), stored: h,
 		Name: h["name"], Mailbox: h["mailbox"], Caller: h["caller"], WaitsFor: Wait(h["waits_for"]),
 		Tag: h["tag"], Licence: h["licence"], Owner: h["owner"], Child: h["child"], Mailed: decodeMailed(h),
+		Repeats: h["repeats"], HeldRows: number(h["rows_repeats"]),
 	}
 	if h["rows_left"] != "" {
 		j.Rows = &Rows{

@@ -188,12 +188,13 @@ func (q *Queue) Pauses(ctx context.Context, limit int) ([]Line, error) {
 }
 
 func (q *Queue) lines(ctx context.Context, key string, limit int) (lines []Line, err error) {
-	err = q.readLog(ctx, key, limit, func(e logEntry) { lines = append(lines, Line{time.UnixMilli(e.At), e.By, e.What}) })
+	err = q.readLog(ctx, key, limit, func(e logEntry) { lines = append(lines, Line{time.UnixMilli(e.At), e.By, e.What, e.WhatJA}) })
 	return lines, err
 }
 
 // logEntry has the fields of every list of JSON lines.
 type logEntry struct {
+	WhatJA                                     string `json:"what_ja"`
 	At                                         int64
 	By, What, Event, To, From, Subject, Reason string
 }

@@ -16,6 +16,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -158,13 +159,12 @@ func (m *model) request(t *rapid.T) {
 	must(t, err)
 	entry, err := m.Entry(m.ctx, engine.Request{ID: engine.NewID(), From: aiko, Process: p, Checked: checked})
 	must(t, err)
-	_, err = m.Queue.Add(m.ctx, "model", entry)
+	_, err = m.Add(m.ctx, "model", entry)
 	must(t, err)
-	if _, err := m.Job(m.ctx, entry.Job.ID); err == nil {
-		m.ids, m.beliefs[entry.Job.ID] = append(m.ids, entry.Job.ID), &belief{amount: given[0].Value, mayPay: true}
-	} else if !slices.ContainsFunc(m.list(t, queue.Failed), func(j *queue.Job) bool { return slices.Contains(j.Twins, entry.Job.Twins[0]) }) {
-		t.Fatalf("a request that repeats no failed job was not stored: %v", err)
-	}
+	_, err = m.Job(m.ctx, entry.Job.ID) // even a repeat is kept
+	must(t, err)
+	m.ids = append(m.ids, entry.Job.ID)
+	m.beliefs[entry.Job.ID] = &belief{amount: given[0].Value, mayPay: true}
 }
 
 func (m *model) list(t *rapid.T, state queue.State) (jobs []*queue.Job) {
@@ -216,31 +216,32 @@ func (m *model) work(t *rapid.T) {
 	if err == nil && (paying || nothingDone) {
 		b.mayPay = nothingDone
 	}
-	if err == nil && j.Progress.Approval != nil {
-		b.tokens = append(b.tokens, j.Progress.Approval.Token)
+	if err == nil && j.Progress.Ask != nil {
+		b.tokens = append(b.tokens, j.Progress.Ask.Token)
 	}
 }
 
 func (m *model) move(t *rapid.T, j *engine.Job) (paying, nothingPaid bool) {
 	if j.Progress.Begun == nil {
-		step := j.Plan(j.Params)
+		must(t, m.Apply(j, job.Proceed{}))
+		_, step := j.Todo()
 		if step != nil {
-			j.Begin(step)
+			must(t, m.Apply(j, job.Begin{}))
 		}
 		return step != nil && step.Name == "pay", false
 	}
 	atPay := j.Step == "pay"
 	switch rapid.SampledFrom([]int{0, 0, 0, 0, 1, 65, 75}).Draw(t, "exit") {
 	case 0:
-		j.Finish("done", nil, nil)
+		must(t, m.Apply(j, job.Finished{Text: "done"}))
 	case 65:
-		j.Refuse("wrong")
+		must(t, m.Apply(j, job.Refused{Reason: "wrong"}))
 		return false, atPay
 	case 75:
-		j.Postpone(j.Spec.Step(j.Step))
+		must(t, m.Apply(j, job.Postponed{}))
 		return false, atPay
 	default:
-		j.Stumble(queue.Errored, "broken")
+		must(t, m.Apply(j, job.AttemptFailed{Failure: queue.Errored, Reason: errors.New("broken")}))
 	}
 	return false, false
 }
@@ -271,6 +272,9 @@ func (m *model) answer(t *rapid.T) {
 	}
 	if r.From == boss && r.Text == "approve" && j.State == queue.Waiting && token == tokens[len(tokens)-1] {
 		b.approved = true
+	}
+	if after, _ := m.Job(m.ctx, j.ID); len(after.Progress.Approvals()) == 0 {
+		b.approved = false // it was not given, or has been taken back
 	}
 	if after, _ := m.Job(m.ctx, j.ID); after.Revision != j.Revision {
 		if r.From != aiko || j.State != queue.Rejected || after.Revision != j.Revision+1 {

@@ -14,7 +14,9 @@ import (
 type Change struct {
 	// By and What make the history line. An empty What makes none.
 	By, What string
-	Notices  []Notice
+	// WhatJA is What in Japanese, if it has been worded so.
+	WhatJA  string
+	Notices []Notice
 	// After is when a delayed or waiting job is next due. With 0, a waiting job is due only when something else
 	// makes it so: its rows, its child, a [Notice.Starts] or AwaitRead.
 	After time.Duration
@@ -32,6 +34,8 @@ type Change struct {
 	Spawn *Entry
 	// Also changes further jobs. Either every change is made or none is.
 	Also []Linked
+	// Repeat keeps a rejected job from being queued if it repeats another: the error is then a [RepeatError].
+	Repeat *Repeat
 	// Once, if set, makes the change act once under that name.
 	Once string
 	// Overdue makes the change conditional on the job's lease or wait having run out.
@@ -76,6 +80,8 @@ type wireChange struct {
 	Notices     []wireNotice  `json:"notices,omitempty"`
 	By          string        `json:"by"`
 	What        string        `json:"what"`
+	WhatJA      string        `json:"what_ja,omitempty"`
+	Repeats     *wireRepeat   `json:"repeats,omitempty"`
 	After       int64         `json:"after,omitempty"`
 	AwaitMailed []string      `json:"await_mailed,omitempty"`
 	AwaitRead   int64         `json:"await_read,omitempty"`
@@ -116,7 +122,7 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Up
 	}
 	result := list(reply)
 	if result[0] != "ok" {
-		return Updated{}, refusal(result[0], job)
+		return Updated{}, refusal(result, job)
 	}
 	for i, wire := range wires {
 		version, _ := list(result[1])[i].(int64)
@@ -143,14 +149,16 @@ func flatten(job *Job, change Change) []Linked {
 
 func cancelsBatch(link Linked) bool { return link.Job.State == Cancelled && link.Job.Rows != nil }
 
-func refusal(verdict any, job *Job) error {
-	switch verdict {
+func refusal(verdict []any, job *Job) error {
+	switch verdict[0] {
 	case "missing":
 		return fmt.Errorf("job %s: %w", job.ID, ErrNotFound)
 	case "taken":
 		return ErrKeyTaken
 	case "twin":
 		return ErrTwin
+	case "repeats":
+		return RepeatError{fmt.Sprint(verdict[1])}
 	}
 	return ErrConflict
 }
@@ -160,6 +168,7 @@ func (q *Queue) wireChange(job *Job, change Change) *wireChange {
 		ID: job.ID, Version: job.Version, State: job.State, Key: job.Key, Failure: job.Failure, Touched: job.Touched,
 		Tag: job.Tag, Licence: job.Licence, Token: job.token, job: job,
 		Files: change.Files, Notices: wireNotices(change.Notices), By: change.By, What: change.What,
+		WhatJA: change.WhatJA, Repeats: change.Repeat.wire(),
 		AwaitMailed: change.AwaitMailed, Once: change.Once, Overdue: change.Overdue,
 		PauseAfter: change.PauseAfter, Paused: wireNotices(change.Paused),
 	}

@@ -5,6 +5,7 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records/store"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -20,7 +21,7 @@ func Connect(ctx context.Context, s *settings.Settings) (*queue.Queue, error) {
 	if !q.Outdated() {
 		return q, nil
 	}
-	if err := q.Migrate(ctx, nil); err != nil {
+	if err := q.Migrate(ctx, job.Upgrade); err != nil {
 		_ = q.Close()
 		return nil, err
 	}

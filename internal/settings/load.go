@@ -24,6 +24,7 @@ func Load(path string) (*Settings, error) {
 		return nil, &Error{[]string{err.Error()}}
 	}
 	s := &Settings{Path: path, Dir: filepath.Dir(path)}
+	s.noteSource(path)
 	problems := decode(path, s)
 	if len(problems) == 0 {
 		s.fillDefaults()
@@ -155,6 +156,7 @@ func (s *Settings) include(path string, problems *[]string) {
 	var file struct {
 		Processes []*Process `toml:"process"`
 	}
+	s.noteSource(path)
 	if wrong := decode(path, &file); len(wrong) > 0 {
 		*problems = append(*problems, wrong...)
 		return

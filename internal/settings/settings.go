@@ -61,6 +61,7 @@ type Settings struct {
 	Clock func() time.Time `toml:"-"`
 
 	peopleFile *people.File
+	sources    []source
 }
 
 // Now is the time by which jobs are decided.

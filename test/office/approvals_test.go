@@ -118,7 +118,7 @@ func TestRemindersThenExpiry(t *testing.T) {
 	o.equal(o.events(boss), "approval", "approval")
 
 	j := o.job()
-	j.Progress.Approval.Expires = time.Now().Add(-time.Hour)
+	j.Progress.Ask.Expires = time.Now().Add(-time.Hour)
 	j.Change("")
 	o.must(o.redis.HSet(o.ctx, "{mailrun}:job:"+j.ID, "progress", j.Job.Progress).Err())
 	o.backdate("waiting")
@@ -132,7 +132,7 @@ func TestExpiryCountsWorkingTime(t *testing.T) {
 	holidays := `holidays = ["` + now.AddDate(0, 0, 2).Format(time.DateOnly) + `", "` + now.AddDate(0, 0, 3).Format(time.DateOnly) + `"]`
 	o := open(t, "timezone = \"UTC\"\n"+holidays+"\n---\n"+approved)
 	o.ask("pay", "amount: 1")
-	if days := time.Until(o.job().Progress.Approval.Expires).Round(24 * time.Hour); days != 9*24*time.Hour {
+	if days := time.Until(o.job().Progress.Ask.Expires).Round(24 * time.Hour); days != 9*24*time.Hour {
 		t.Errorf("expires in %s, want seven days and two holidays", days)
 	}
 }

@@ -1,6 +1,7 @@
 -- Takes in a batch of mail: for each, a job with its notice, or an answer alone, or a line on why it was ignored.
 -- arg.entries: {once, job, files, notices, taken_notices, twin_notices, ignored, unanswered}; arg.by: who is adding them.
--- Returns one of added, duplicate, refused or capped for each. An entry's `once` makes a second call harmless.
+-- Returns one of added, duplicate, refused, capped or "repeats <id>" for each.
+-- An entry's `once` makes a second call harmless.
 local function ignore(line)
   call('LPUSH', ns .. 'ignored', '{"at":' .. now .. ',' .. string.sub(line, 2))
   call('LTRIM', ns .. 'ignored', 0, 999)
@@ -34,11 +35,14 @@ local function add_job(e)
     post(e.twin_notices)
     return 'refused'
   end
+  local first = first_equal(new.id, nil, new.repeats)
+  if first then return 'repeats ' .. first end
   keep(new.id, e.files)
   if not create(new, arg.by) then
     post(e.taken_notices)
     return 'refused'
   end
+  note_recent(new.id, new.repeats)
   post(e.notices, place(new))
   return 'added'
 end
@@ -51,7 +55,8 @@ end
 local results = {}
 for i, e in ipairs(arg.entries) do
   results[i] = e.job and add_job(e) or add_answer(e)
-  for _, file in ipairs(e.files or {}) do
+  local comes_again = string.sub(results[i], 1, 8) == 'repeats '
+  for _, file in ipairs(not comes_again and e.files or {}) do
     if call('PTTL', ns .. 'file:' .. file.id) > 0 then call('UNLINK', ns .. 'file:' .. file.id) end
   end
 end

@@ -9,7 +9,8 @@ if not job or job.token ~= arg.token then return -1 end
 
 if arg.discard then
   if erase_rows(job.id, true) then return 1 end
-  call('HDEL', job.hash, 'rows_left', 'rows_completed', 'rows_rejected', 'rows_failed', 'rows_cancelled', 'rows_unknown')
+  call('HDEL', job.hash, 'rows_left', 'rows_completed', 'rows_rejected', 'rows_failed', 'rows_cancelled', 'rows_unknown',
+    'rows_repeats')
   drop_backlogs(job.id)
   return 0
 end
@@ -28,7 +29,23 @@ if arg.reopen then
   end)
 end
 
+-- create_row stores a row. One that repeats a row of an earlier request is held back as rejected.
+local function create_row(new)
+  local first = first_equal(new.id, job.id, new.repeats)
+  if not first then
+    if create(new, arg.by) then note_recent(new.id, new.repeats) end
+    return
+  end
+  new.state, new.what = 'rejected', 'held back, since it equals ' .. first
+  local row = ns .. 'job:' .. new.id
+  create(new, arg.by)
+  release_key(load(new.id))
+  call('HDEL', row, 'key')
+  call('HSET', row, 'repeats', first, 'reason', new.repeats.reason)
+  call('HINCRBY', job.hash, 'rows_repeats', 1)
+end
+
 for _, new in ipairs(arg.rows or {}) do
-  if call('ZADD', ns .. 'rows:' .. job.id, new.row, new.id) == 1 then create(new, arg.by) end
+  if call('ZADD', ns .. 'rows:' .. job.id, new.row, new.id) == 1 then create_row(new) end
 end
 return 0

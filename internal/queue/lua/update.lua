@@ -1,11 +1,12 @@
 -- Changes a job and posts its notices, if the job is still at the version that the caller decided on.
 -- arg is a change: id, version, state, set, unset, key, twins, failure, touched, tag, licence, files, notices, by,
---   what, after (until it is due), op (names this call), token (the lease holder's), once (acts once for this name),
+--   what, what_ja, repeats, after (until it is due), op (names this call), token (the lease holder's), once (acts once for this name),
 --   overdue (only if past due), await_mailed, await_read, spawn (a child to create), pause_after, pause_notices.
 -- It may also have `also`, the changes of further jobs, which are made with it or not at all, and `next`, a worker
 -- that claims its next job in the same call.
--- Returns {'ok', each job's version, whether a job is now due, the next job}, or {'conflict'}, {'missing'}, {'taken'}
--- or {'twin'}, or {'freed', id} if that job's files must first come back from the records.
+-- Returns {'ok', each job's version, whether a job is now due, the next job}, or {'conflict'}, {'missing'}, {'taken'},
+-- {'twin'}, {'repeats', the job that it would repeat}, or {'freed', id} if that job's files must first come back from
+-- the records.
 local NEXT = {
   queued = ' queued rejected failed cancelled ',
   running = ' running queued delayed waiting completed rejected failed cancelled ',
@@ -34,7 +35,10 @@ local function refusal(job, c)
   end
   if job.parent and not OVER[c.state] and ENDED[state_of(job.parent) or ''] then return {'conflict'} end
   if c.key ~= job.key and holder(job.process, c.key, job.id) then return {'taken'} end
-  local twin = job.state == 'rejected' and c.state == 'queued' and string.match(c.twins or '', '%S+$')
+  local readmitted = job.state == 'rejected' and c.state == 'queued'
+  local first = readmitted and first_equal(job.id, nil, c.repeats)
+  if first then return {'repeats', first} end
+  local twin = readmitted and not c.repeats and string.match(c.twins or '', '%S+$')
   if twin and call('EXISTS', ns .. 'twin:' .. twin) == 1 then return {'twin'} end
   if needs_files_back(job, c) then return {'freed', job.id} end
   local lost = missing(c.files)
@@ -60,6 +64,7 @@ local function apply(job, c)
   job.writes = c.set or {}
   set(job, 'op', c.op)
   change_key(job, c)
+  note_recent(job.id, c.repeats)
   local due = c.after and now + c.after
   if job.state == 'running' and c.state == 'running' then
     call('ZADD', ns .. 'running', due, job.id)
@@ -75,7 +80,7 @@ local function apply(job, c)
     enter(job, c.state, due)
   end
   if c.unset then call('HDEL', job.hash, unpack(c.unset)) end
-  record(job, c.by, c.what)
+  record(job, c.by, c.what, c.what_ja)
   if c.notices then post(c.notices, c.state == 'queued' and place(job)) end
   if c.spawn then spawn(c.spawn, c.by) end
 end

@@ -21,6 +21,8 @@ type Keeper struct {
 	serves  []string
 	courier *queue.Courier
 	watched time.Time
+	// reviewed is the latest edition of the settings that is known to have been reviewed.
+	reviewed string
 
 	mu   sync.Mutex
 	beat time.Time
@@ -33,6 +35,9 @@ func New(s *settings.Settings, q *queue.Queue, stage string, serves []string) *K
 
 // Tend deals with jobs whose time has come, now and then looks for lasting faults, and pages. Call it about every second.
 func (k *Keeper) Tend(ctx context.Context) error {
+	if err := k.review(ctx); err != nil {
+		return err
+	}
 	if err := (engine.Flow{Settings: k.s, Queue: k.q}).Upkeep(ctx); err != nil {
 		return err
 	}

@@ -41,14 +41,15 @@ local function set(job, field, value)
 end
 
 -- record writes a job at its next version, with a line of history unless there is nothing to say.
-local function record(job, by, what)
+local function record(job, by, what, what_ja)
   job.version = job.version + 1
   call('HSET', job.hash, 'state', job.state, 'version', job.version, 'updated_at', stamp, unpack(job.writes))
   job.writes = {}
   note_change(job.id, job.parent)
   if what == '' then return end
+  local japanese = what_ja and ',"what_ja":' .. cjson.encode(what_ja) or ''
   call('RPUSH', ns .. 'history:' .. job.id,
-    '{"at":' .. stamp .. ',"by":' .. cjson.encode(by) .. ',"what":' .. cjson.encode(what) .. '}')
+    '{"at":' .. stamp .. ',"by":' .. cjson.encode(by) .. ',"what":' .. cjson.encode(what) .. japanese .. '}')
 end
 
 local function index(job, add)

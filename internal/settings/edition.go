@@ -1,0 +1,38 @@
+package settings
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"fmt"
+	"os"
+	"time"
+)
+
+// source is a settings file, and its stamp when it was read.
+type source struct{ path, stamp string }
+
+func stampOf(path string) string {
+	info, err := os.Stat(path)
+	if err != nil {
+		return ""
+	}
+	return fmt.Sprint(info.Size(), " ", info.ModTime().UnixNano())
+}
+
+func (s *Settings) noteSource(path string) {
+	s.sources = append(s.sources, source{path, stampOf(path)})
+}
+
+// Edition is a text that changes with the settings files, the people file and the date, since who is away depends on
+// that. It costs no reading. It is "" if the files have changed since these settings were loaded.
+func (s *Settings) Edition() string {
+	sum := sha256.New()
+	for _, file := range s.sources {
+		if stampOf(file.path) != file.stamp {
+			return ""
+		}
+		_, _ = fmt.Fprintln(sum, file.path, file.stamp)
+	}
+	_, _ = fmt.Fprintln(sum, s.PeopleStamp(), s.Now().In(s.Zone).Format(time.DateOnly))
+	return hex.EncodeToString(sum.Sum(nil)[:12])
+}
