@@ -17,6 +17,7 @@ import (
 	"github.com/redis/go-redis/v9"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/worker"
@@ -116,7 +117,8 @@ func TestRecordSample(t *testing.T) {
 	claimed, err := o.Queue.Claim(o.ctx, queue.Worker{Name: "tester", Host: "robot", Serves: []queue.Served{{Process: "pay", Slots: 1}}})
 	o.must(err)
 	j := o.Wrap(claimed)
-	j.Begin(j.Plan(j.Params))
+	o.must(o.Apply(j, job.Proceed{}))
+	o.must(o.Apply(j, job.Begin{}))
 	_, err = o.Queue.Update(o.ctx, j.Job, j.Change("tester"))
 	o.must(err)
 	o.post(notice.Content{Subject: "hello"}.To(notice.Message, "", "x@example.net"))

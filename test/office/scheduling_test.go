@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/worker"
 )
@@ -105,7 +106,8 @@ func TestADeadWorkerIsNoticedBySend(t *testing.T) {
 		claimed, err := o.Queue.Claim(o.ctx, queue.Worker{Name: "dead", Host: "h", Serves: []queue.Served{{Process: process, Slots: 3}}})
 		o.must(err)
 		if j := o.Wrap(claimed); i > 0 {
-			j.Begin(j.Plan(nil))
+			o.must(o.Apply(j, job.Proceed{}))
+			o.must(o.Apply(j, job.Begin{}))
 			_, err = o.Queue.Update(o.ctx, j.Job, j.Change("dead"))
 			o.must(err)
 		}
