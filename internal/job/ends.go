@@ -101,6 +101,7 @@ func (j *Job) fail(failure queue.Failure, reason catalog.Text) {
 func (j *Job) failQuietly(failure queue.Failure, reason catalog.Text) {
 	j.end(queue.Failed)
 	j.Failure = failure
+	j.Progress.Failures = 0 // a row is retried with its batch, without an event of its own
 	j.Progress.Begun = nil
 	j.setReason(reason, catalog.English)
 	j.note(catalog.JobFailed.With(j.Step, reason))

@@ -23,7 +23,8 @@ const (
 type work struct{}
 
 func (work) begin(j *Job, step *settings.Step) {
-	if j.Progress.Failures > 0 && !step.Repeatable {
+	isAutomaticRetry := j.Progress.Failures > 0 && j.Reason != ""
+	if isAutomaticRetry && !step.Repeatable {
 		j.breakDown(queue.Unknown, catalog.StepNoLongerRepeatable.With(step.Name))
 	}
 }

@@ -45,7 +45,7 @@ func TestWhatIsNoApproval(t *testing.T) {
 	o.deliver(as(aiko), as(ken), as(cfo), as("boss@example.net"), tokenless, request.reply("Approve?"), request.reply("approve if it adds up"), request.reply(""))
 	o.tick()
 	o.equal(o.at(), "waiting", "manager")
-	o.equal(o.events(boss), "approval", "help", "help") // stale, then one hint for the three
+	o.equal(o.events(boss), "approval", "help", "help", "help", "help") // each is answered
 	o.equal(append(o.events(ken), o.events(cfo)...))
 	o.refused("approval cannot be skipped")(o.Skip(o.ctx, o.order()))
 
@@ -113,15 +113,19 @@ func TestAConditionThatCannotBeJudgedSkipsNothing(t *testing.T) {
 func TestRemindersThenExpiry(t *testing.T) {
 	o := open(t, approved)
 	o.ask("pay", "amount: 1")
-	o.backdate("waiting")
+	o.tick()
+	backdate := func(change func(*job.Ask)) {
+		j := o.job()
+		change(j.Progress.Ask)
+		j.Change("")
+		o.must(o.redis.HSet(o.ctx, "{mailrun}:job:"+j.ID, "progress", j.Job.Progress).Err())
+		o.backdate("waiting")
+	}
+	backdate(func(ask *job.Ask) { ask.Remind = time.Now().Add(-time.Hour) })
 	o.tick()
 	o.equal(o.events(boss), "approval", "approval")
 
-	j := o.job()
-	j.Progress.Ask.Expires = time.Now().Add(-time.Hour)
-	j.Change("")
-	o.must(o.redis.HSet(o.ctx, "{mailrun}:job:"+j.ID, "progress", j.Job.Progress).Err())
-	o.backdate("waiting")
+	backdate(func(ask *job.Ask) { ask.Expires = time.Now().Add(-time.Hour) })
 	o.answer(boss, "approval", "approve") // heard before the upkeep, and late all the same
 	o.equal(append(o.states(), o.events(boss)[2:]...), "rejected", "help")
 	o.contains(o.last(aiko, "rejected").text, boss)
@@ -242,6 +246,6 @@ func TestACorrectionKeepsItsFilesAndRepeatsNoFailedJob(t *testing.T) {
 	o.ask("pay", "amount: 1", "bill.txt", "the bill")
 	o.ask("pay", "amount: 1x", "bill.txt", "the bill")
 	o.answer(aiko, "rejected", "amount: 1", "Aiko Sato.vcf", "BEGIN:VCARD")
-	o.contains(o.last(aiko, "rejected").text, "No need to resend")
+	o.contains(o.last(aiko, "rejected").text, "the same request is with the operators")
 	o.equal(o.states(), "failed", "rejected")
 }

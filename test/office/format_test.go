@@ -67,6 +67,7 @@ func TestStoredDataOpens(t *testing.T) {
 			jobs := o.jobs(queue.Filter{})
 			order := func(i int) engine.Order { return engine.Order{ID: jobs[i].ID, By: "tester"} }
 
+			o.must(o.redis.ZAdd(o.ctx, "{mailrun}:delayed", redis.Z{Score: 9e14, Member: jobs[2].ID}).Err()) // its delay was at most a day
 			o.backdate("running")
 			o.must(o.send())
 			o.contains(o.last(aiko, "failed").text+o.last(boss, "approval").files["bill.txt"], "bill 4")
