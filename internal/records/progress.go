@@ -5,22 +5,21 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // progressOf is empty for a job that was damaged by hand, which is recorded and shown all the same.
-func progressOf(stored *queue.Job) *engine.Progress {
-	var progress engine.Progress
-	_ = json.Unmarshal([]byte(stored.Progress), &progress)
-	return &progress
+func progressOf(stored *queue.Job) *job.Progress {
+	read, _ := job.Read(new(*stored))
+	return &read.Progress
 }
 
 // decisionsOf lists the decisions that count now.
 func decisionsOf(stored *queue.Job) (decisions []Decision) {
 	for _, done := range progressOf(stored).Done {
-		if done.How == engine.Approved {
+		if done.How == job.Approved {
 			decisions = append(decisions, Decision{Step: done.Step, By: done.By, Decision: approved})
 		}
 	}

@@ -6,6 +6,8 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/request/value"
+
+	"github.com/mailrun/mailrun/internal/job"
 )
 
 const approved = pay + `step = [
