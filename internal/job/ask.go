@@ -93,7 +93,7 @@ func (j *Job) sendRequests(to []Asked, kind string) {
 		}
 		j.post(request)
 		p.Asked = include(p.Asked, asked.Address)
-		p.Outdated = slices.DeleteFunc(p.Outdated, func(address string) bool { return address == asked.Address })
+		p.Outdated = exclude(p.Outdated, asked.Address)
 	}
 }
 
@@ -246,7 +246,7 @@ func (j *Job) setAskAlarm() {
 func (j *Job) closeAsk(by string) []string {
 	others := addresses(j.Progress.Ask.unanswered())
 	j.Progress.Ask = nil
-	return slices.DeleteFunc(others, func(address string) bool { return address == by })
+	return exclude(others, by)
 }
 
 // outdateAsk ends the request, if one is out. Its people are told once it is clear that they are not asked again.

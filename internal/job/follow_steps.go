@@ -39,6 +39,7 @@ func (j *Job) followRenames() {
 
 func (p *Progress) renameStep(old, name string) {
 	renameIn(p.Steps, old, name)
+	renameIn(p.Gone, old, name)
 	renameIn(p.Risked, old, name)
 	renameIn(p.Foretold, old, name)
 	renameKey(p.Tries, old, name)
@@ -71,9 +72,13 @@ func renameKey[V any](m map[string]V, old, name string) {
 func (j *Job) noteGoneSteps() {
 	p := &j.Progress
 	for _, name := range p.Steps {
-		if j.stepCalled(name) == nil && !slices.Contains(p.Gone, name) {
+		step := j.stepCalled(name)
+		switch noted := slices.Contains(p.Gone, name); {
+		case step == nil && !noted:
 			p.Gone = append(p.Gone, name)
 			j.remark(catalog.StepGone.With(name))
+		case step != nil && noted && (j.IsDone(step) || j.doubtAbout(step).IsZero()):
+			p.Gone = exclude(p.Gone, name)
 		}
 	}
 }
@@ -126,10 +131,12 @@ func (j *Job) doubtAbout(step *settings.Step) catalog.Text {
 	if j.didInOtherForm(step) {
 		return catalog.StepChangedForm.With(step.Name)
 	}
-	if j.wasGiven(step) || j.runsWhereverAdded(step) {
+	isNew := !j.wasGiven(step)
+	isBack := slices.Contains(j.Progress.Gone, step.Name) // it may have run under another name meanwhile
+	if !isNew && !isBack || j.runsWhereverAdded(step) {
 		return catalog.Text{}
 	}
-	if j.isBehind(step) {
+	if isNew && j.isBehind(step) {
 		if gone := j.goneAndNotDone(); gone != "" {
 			return catalog.StepMayBeOwed.With(step.Name, gone)
 		}

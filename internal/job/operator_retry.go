@@ -1,8 +1,6 @@
 package job
 
 import (
-	"slices"
-
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -90,9 +88,10 @@ func (j *Job) rewind(name string) error {
 		return j.Spec.Index(namesake.Name) >= j.Spec.Index(step.Name)
 	})
 	for i := range p.Done {
-		p.Done[i].Covers = slices.DeleteFunc(slices.Clone(p.Done[i].Covers), func(covered string) bool { return covered == step.Name })
+		p.Done[i].Covers = exclude(p.Done[i].Covers, step.Name)
 	}
 	p.Steps = include(p.Steps, step.Name)
+	p.Gone = exclude(p.Gone, step.Name)
 	p.Timers = nil
 	j.Step = step.Name
 	return nil

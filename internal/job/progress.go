@@ -233,3 +233,8 @@ func include(list []string, names ...string) []string {
 	}
 	return list
 }
+
+// exclude returns a list without a name.
+func exclude(list []string, name string) []string {
+	return slices.DeleteFunc(slices.Clone(list), func(other string) bool { return other == name })
+}
