@@ -173,7 +173,7 @@ func (j *Job) correct(r Replied, c correction) {
 		})
 		return
 	}
-	checked := Checked{Result: j.reread(j.fields(), j.requested(), p.Wrong, c.values)}.With(r.Sheet)
+	checked := Checked{Result: j.rereadParams(j.requested(), c.values)}.With(r.Sheet)
 	checked.Problems = slices.Concat(c.questions, checked.Problems)
 	sameFile := func(a, b queue.File) bool { return a.Name == b.Name && a.SHA256 == b.SHA256 }
 	sameValues := maps.Equal(checked.Values, j.requested()) && maps.Equal(checked.Wrong, p.Wrong)

@@ -83,6 +83,30 @@ func (p *Progress) wasGivenByStep(name string) bool {
 	return slices.ContainsFunc(p.Done, func(done Done) bool { return done.Values[name] != "" })
 }
 
+// rereadParams reads given values over known ones. A parameter that may be a renamed one must be among them, since
+// its default could differ from what the requester gave.
+func (j *Job) rereadParams(known map[string]string, given []value.Pair) value.Result {
+	wrong := maps.Clone(j.Progress.Wrong)
+	for _, field := range j.fields() {
+		if _, refused := wrong[field.Name]; !refused && j.mayBeRenamed(field) != "" {
+			set(&wrong, field.Name, "")
+		}
+	}
+	return j.reread(j.fields(), known, wrong, given)
+}
+
+// dropUndeclared forgets the requester's values that the settings no longer have, once none may be a renamed one.
+func (j *Job) dropUndeclared() {
+	if slices.ContainsFunc(j.fields(), func(field value.Field) bool { return j.mayBeRenamed(field) != "" }) {
+		return
+	}
+	for _, name := range j.undeclared(j.allFields()) {
+		if !j.Progress.wasGivenByStep(name) {
+			delete(j.Params, name)
+		}
+	}
+}
+
 // doubtAboutValues says why the job cannot tell which values it has, if it cannot.
 func (j *Job) doubtAboutValues() catalog.Text {
 	for _, field := range j.fields() {
@@ -167,7 +191,7 @@ func (j *Job) Disturbances() []catalog.Text {
 	for _, step := range j.OwnSteps() {
 		if doubt := j.doubtAbout(step); !doubt.IsZero() && !j.IsDone(step) {
 			j.remark(catalog.WouldFail.With(doubt))
-		} else if step.IsApproval() && step.When == "" && !j.IsDone(step) && j.isBehind(step) {
+		} else if step.IsApproval() && step.When == "" && step.Name != j.Step && !j.IsDone(step) && j.isBehind(step) {
 			j.remark(catalog.WouldAskApproval.With(step.Name))
 		}
 	}

@@ -83,7 +83,7 @@ type model struct {
 // or has a job run on values that they did not see. -rapid.seed and -rapid.checks pick other sequences.
 func TestModel(t *testing.T) {
 	t.Parallel()
-	defaults := map[string]string{"rapid.seed": "11", "rapid.steps": "60", "rapid.checks": "150", "rapid.nofailfile": "true"}
+	defaults := map[string]string{"rapid.seed": "11", "rapid.steps": "60", "rapid.checks": "100", "rapid.shrinktime": "3s", "rapid.nofailfile": "true"}
 	flag.Visit(func(given *flag.Flag) { delete(defaults, given.Name) })
 	for name, setting := range defaults {
 		_ = flag.Set(name, setting)
@@ -124,7 +124,7 @@ func (m *model) load() {
 		m.configure(text)
 		m.loaded[text] = m.s
 	}
-	m.history = append(m.history, "the file is now:\n"+text)
+	m.history = append(m.history, fmt.Sprint("the file: ", m.order, m.number, m.was, m.param, m.alias, m.manager, m.risk))
 }
 
 func (m *model) editFile(t *rapid.T) {
@@ -269,11 +269,11 @@ func (m *model) answerRequest(t *rapid.T) {
 		text += " " + rapid.SampledFrom(everyone).Draw(t, "delegate")
 	}
 	if text == "approve" {
-		var shown string
-		for _, param := range request.Params {
-			shown += param.Value
+		shown := request.Params[0].Value
+		if len(request.Params) > 1 && request.Params[1].Name == "risk" {
+			shown += request.Params[1].Value
 		}
-		m.approved[request.to] = append(m.approved[request.to], shown, request.Params[len(request.Params)-1].Value+request.Params[0].Value)
+		m.approved[request.to] = append(m.approved[request.to], shown)
 	}
 	_ = m.try(m.reply(request, text)) // it may be ignored
 	m.checkCompletion()

@@ -49,7 +49,7 @@ func (e Edit) apply(j *Job) error {
 		}
 		p.Declared = include(p.Declared, pair.Name)
 	}
-	result := j.reread(j.fields(), j.Params, p.Wrong, given)
+	result := j.rereadParams(j.Params, given)
 	if maps.Equal(result.Values, j.Params) && len(result.Wrong) == len(p.Wrong) {
 		return nil
 	}
@@ -63,6 +63,7 @@ func (e Edit) apply(j *Job) error {
 	p.Left = nil
 	j.Revision++
 	j.noteCorrector(e.By)
+	j.dropUndeclared()
 	j.void(dependsOnValues)
 	j.addFingerprint()
 	if j.State != queue.Rejected {

@@ -48,7 +48,7 @@ func (e Retry) apply(j *Job) error {
 // readmit lets a rejected job go on, if its request is now in order. One that was held as a repeat runs anyway.
 func (j *Job) readmit(sheet Reading) error {
 	p := &j.Progress
-	checked := Checked{Result: j.reread(j.fields(), j.Params, p.Wrong, nil)}.With(sheet)
+	checked := Checked{Result: j.rereadParams(j.Params, nil)}.With(sheet)
 	if len(checked.Problems) > 0 {
 		return catalog.StillWrong.With(catalog.Join(checked.Problems))
 	}

@@ -90,7 +90,7 @@ func (j *Job) runAnyway(r Replied) error {
 	j.Progress.Thread = r.Thread
 	j.note(catalog.RunsAnyway)
 	j.Revision-- // the request is still the same
-	j.restart(r, Checked{Result: j.reread(j.fields(), j.requested(), j.Progress.Wrong, nil)}.With(r.Sheet), notice.Anyway)
+	j.restart(r, Checked{Result: j.rereadParams(j.requested(), nil)}.With(r.Sheet), notice.Anyway)
 	return nil
 }
 

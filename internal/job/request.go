@@ -151,6 +151,7 @@ func (j *Job) start(checked Checked) {
 	p.Repeats = ""
 	j.startBatch(checked.sheet)
 	j.Params = checked.Values
+	j.dropUndeclared()
 	j.Key = ""
 	j.Twins = nil
 	j.Step = ""
