@@ -4,6 +4,7 @@ import (
 	"context"
 	"sync"
 
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/transport"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
@@ -26,7 +27,8 @@ type Options struct {
 	Progress func(done int)
 }
 
-// Run deals with the mail in every mailbox, and returns when none is left. It logs to the context's zerolog logger.
+// Run starts the scheduled jobs that are due, deals with the mail in every mailbox, and returns when none is left.
+// It logs to the context's zerolog logger.
 func Run(ctx context.Context, options Options) error {
 	s, err := settings.Load(options.Config)
 	if err != nil {
@@ -40,12 +42,13 @@ func Run(ctx context.Context, options Options) error {
 	}
 	done := &progress{tell: options.Progress}
 	return service.Run(ctx, s, stage, options.Follow, func(q *queue.Queue) error {
-		return service.Mailboxes{
+		mailboxes := service.Mailboxes{
 			Settings: s, Queue: q, Stage: stage, Follow: options.Follow, Trouble: catalog.MailboxUnread,
 			Work: func(ctx context.Context, box *settings.Mailbox, worked func() error) error {
 				return newReader(s, q, box, options.Follow, done).run(ctx, worked)
 			},
-		}.Run(ctx)
+		}
+		return withSchedules(ctx, engine.Flow{Settings: s, Queue: q}, func() error { return mailboxes.Run(ctx) })
 	})
 }
 

@@ -1,5 +1,6 @@
 // Package dispatcher turns the mail in an inbox into jobs: it fetches a batch, decides on each mail, stores the
 // jobs and answers in Redis, and only then moves the mails out of the inbox. It never deletes mail.
+// It also starts the jobs of schedules.
 //
 // # When things fail
 //

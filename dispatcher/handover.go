@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/rs/zerolog"
 
@@ -61,10 +62,23 @@ func (d decision) ignored(reason string, tellAdmins bool) *queue.Ignored {
 // request is what Redis is to store for a mail that makes a job.
 func (b *batch) request(ctx context.Context, m fetched, d decision) (queue.Entry, error) {
 	mail := d.mail
-	return b.Entry(ctx, engine.Request{
-		ID: d.jobID(), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
-		Process: d.process, Files: attachments(mail), Checked: *d.checked,
+	echo, err := b.isEcho(ctx, d)
+	if err != nil {
+		return queue.Entry{}, err
+	}
+	automatic := echo || d.automatic != ""
+	entry, err := b.Entry(ctx, engine.Request{
+		ID: d.jobID(), Process: d.process, Files: attachments(mail), Checked: *d.checked,
+		From: mail.From, FromName: mail.FromName, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
+		Mailbox: b.mailbox.Key(), To: mail.To, Cc: mail.Cc, ForwardedFrom: mail.ForwardedFrom, Arrived: m.source.Arrived,
+		Automatic: automatic,
 	})
+	if automatic && d.action == reject && len(d.process.ReportTo) == 0 {
+		// A system that has gone wrong sends many such mails. They go on the daily list, in place of an alert for each.
+		entry.Notices = nil
+		entry.Ignored = d.ignored("job "+d.jobID()+" was rejected: "+d.reason, true)
+	}
+	return entry, err
 }
 
 // answer is what Redis is to store for a mail that asks for help, or is refused without a job.
@@ -76,12 +90,14 @@ func (b *batch) answer(d decision) (queue.Entry, error) {
 		return entry, err
 	}
 	event := notice.Help
-	content := notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, mail.From)}
+	content := notice.Content{Subject: excerpt(mail.Subject), Thread: thread(mail), Offers: engine.Offers(b.Settings, b.mailbox.Name, mail.From)}
+	content.Name, content.Language = b.Settings.Reader(mail.From, nil)
 	if d.action == reject {
 		event = notice.Rejected
-		content.Reason = d.reason
+		content.Reason = d.refusal.In(content.Language)
 	}
 	entry.Notices = engine.Answer(event, mail.From, content)
+	entry.Notices[0].Mailbox = b.mailbox.Key()
 	entry.Ignored = d.ignored("past the hourly cap on answers: "+d.reason, false)
 	return entry, nil
 }
@@ -94,8 +110,9 @@ func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
 	mail := d.mail
 	outcome, err := b.Hear(ctx, engine.Reply{
 		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
-		Written: mail.Written, FromName: mail.FromName,
-		Ref: *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable.In(b.Settings.Language),
+		Written: mail.Written, FromName: mail.FromName, Mailbox: b.mailbox.Key(),
+		Wanted: slices.ContainsFunc(mail.Files, isAttached) && d.firstFit(b.Settings) != nil,
+		Ref:    *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable.In(b.Settings.Language),
 		Request: d.process != nil && !route.IsReply(mail.Subject) && notice.Untagged(mail.Subject) == mail.Subject,
 	})
 	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail/parse"
@@ -20,6 +22,10 @@ type submitCmd struct {
 	From    string   `required:"" placeholder:"ADDR" help:"The requester, who gets the notices."`
 	Set     []string `sep:"none" placeholder:"NAME=VALUE" help:"A parameter. May be repeated."`
 	Attach  []string `sep:"none" placeholder:"FILE" help:"A file for the job. May be repeated."`
+	Subject string   `help:"The job's subject. Default: the process's name."`
+	Text    string   `help:"Words for steps and approvers to read. No values are taken from them."`
+	Quiet   bool     `help:"Send the requester no notices."`
+	Once    *string  `placeholder:"KEY" help:"A second call with this key prints the same id, and starts nothing."`
 }
 
 func (c *submitCmd) Run(a *app) error {
@@ -28,11 +34,15 @@ func (c *submitCmd) Run(a *app) error {
 		if err != nil {
 			return err
 		}
-		j, _, err := f.Submit(a.ctx, operator(), request)
+		j, created, err := f.Submit(a.ctx, operator(), request)
+		if errors.Is(err, engine.ErrOnceUsed) {
+			return fmt.Errorf("--once %s: %w", request.Once, err)
+		}
 		if err != nil {
 			return err
 		}
-		if j.State == queue.Rejected {
+		// A job that was rejected later on, by an approver say, did start, and a second call says what the first did.
+		if j.State == queue.Rejected && (created || j.Version == 1) {
 			return fmt.Errorf("job %s was rejected: %s", j.ID, j.Reason)
 		}
 		a.printf("%s\n", j.ID)
@@ -44,7 +54,17 @@ func (c *submitCmd) request(a *app, f engine.Flow) (r engine.Request, err error)
 	if !settings.IsAddress(c.From) {
 		return r, usage("--from %s: give a bare address", c.From)
 	}
-	r = engine.Request{ID: engine.NewID(), From: strings.ToLower(c.From), Subject: c.Process}
+	subject := cmp.Or(strings.Join(strings.Fields(c.Subject), " "), c.Process)
+	r = engine.Request{From: strings.ToLower(c.From), Subject: subject, Text: c.Text, Quiet: c.Quiet}
+	if !utf8.ValidString(r.Subject + r.Text) {
+		return r, usage("--subject and --text must be in UTF-8")
+	}
+	if c.Once != nil {
+		r.Once = *c.Once
+		if strings.TrimSpace(r.Once) == "" { // A script's unset variable would otherwise guard nothing.
+			return r, usage("--once: the key is empty")
+		}
+	}
 	given, err := pairs(c.Set)
 	if err != nil {
 		return r, err
@@ -52,6 +72,7 @@ func (c *submitCmd) request(a *app, f engine.Flow) (r engine.Request, err error)
 	if r.Process, err = named(f.Settings, c.Process); err != nil {
 		return r, err
 	}
+	r.Mailbox = f.Settings.Mailbox(r.Process.Mailbox).Key()
 	if r.Files, err = attachments(a, f, c.Attach, "mail_mb", f.Settings.Limits.MailMB); err != nil {
 		return r, err
 	}

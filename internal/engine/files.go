@@ -51,11 +51,7 @@ func readSheet(ctx context.Context, s *settings.Settings, p *settings.Process, f
 		if !sheet.Candidate(file.Name) {
 			continue
 		}
-		data := make([]byte, file.Size)
-		content, err := file.Open()
-		if err == nil {
-			_, err = io.ReadFull(content, data)
-		}
+		data, err := contentOf(file)
 		if err != nil {
 			return job.Reading{}, err
 		}

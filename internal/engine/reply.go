@@ -74,6 +74,9 @@ func (f Flow) handleReply(ctx context.Context, id string, r *job.Replied) (strin
 // An upload that the job does not keep expires.
 func (f Flow) fetchFor(ctx context.Context, j *Job, r *job.Replied) (err error) {
 	if r.Stored == nil && j.Knows(r.From) {
+		if err := f.unpackCorrection(ctx, j, r); err != nil {
+			return err
+		}
 		if r.Stored, err = f.Upload(ctx, r.Files); err != nil {
 			return err
 		}
@@ -166,7 +169,7 @@ func (f Flow) answer(ctx context.Context, r Reply, notices []queue.Notice, reaso
 	if reason == "" {
 		reason = "a reply, past the hourly cap on answers"
 	}
-	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: reason}
+	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: reason, Unanswered: r.Wanted}
 	outcomes, err := f.Queue.Add(ctx, r.From, queue.Entry{Once: onceFor(r), Notices: notices, Ignored: ignored})
 	if err != nil || len(notices) == 0 || outcomes[0] == queue.Capped {
 		return "no answer: " + reason, err

@@ -21,14 +21,19 @@ func Check(s *settings.Settings, p *settings.Process, given []value.Pair, files 
 
 // CheckContext is Check for a caller that may have to stop.
 func CheckContext(ctx context.Context, s *settings.Settings, p *settings.Process, given []value.Pair, files []Attachment) (Checked, error) {
+	checked := Checked{Result: value.Resolve(p.Params, nil, given, p.Locale)}
+	files, problem, err := Unpack(ctx, p, files)
+	if err != nil || !problem.IsZero() {
+		return checked.With(job.Reading{Problem: problem}), err
+	}
 	reading, err := readSheet(ctx, s, p, files)
-	return Checked{Result: value.Resolve(p.Params, nil, given, p.Locale)}.With(reading), err
+	return checked.With(reading), err
 }
 
 // Entry uploads a request's files and returns its job, queued or rejected, for [Flow.Add].
 // An error that wraps people.ErrBroken means that the request must wait.
 func (f Flow) Entry(ctx context.Context, r Request) (queue.Entry, error) {
-	files, err := f.Upload(ctx, r.Files)
+	files, err := f.uploadFor(ctx, r.Process, r.Files)
 	if err != nil {
 		return queue.Entry{}, err
 	}
@@ -38,9 +43,12 @@ func (f Flow) Entry(ctx context.Context, r Request) (queue.Entry, error) {
 // entryFrom is Entry for a request that another job makes, with that job's files.
 func (f Flow) entryFrom(ctx context.Context, source *Job, r Request, given []value.Pair) (queue.Entry, error) {
 	var err error
-	r.Checked, err = CheckContext(ctx, f.Settings, r.Process, given, f.stored(ctx, source.Files))
-	if err != nil {
+	r.Files = f.stored(ctx, source.Files)
+	if r.Checked, err = CheckContext(ctx, f.Settings, r.Process, given, r.Files); err != nil {
 		return queue.Entry{}, err
+	}
+	if unpacks(r.Process, r.Files) {
+		return f.Entry(ctx, r)
 	}
 	return job.New(r, source.Files, f.Settings, f.Settings.Now())
 }
@@ -116,8 +124,10 @@ func (f Flow) Submit(ctx context.Context, by string, r Request) (j *Job, created
 	return j, isNew && outcomes[0] != queue.Duplicate, err
 }
 
-// Offers lists what a sender may ask for.
-func Offers(s *settings.Settings, sender string) []notice.Offer { return job.Offers(s, sender) }
+// Offers lists what a sender may ask a mailbox for.
+func Offers(s *settings.Settings, mailbox, sender string) []notice.Offer {
+	return job.Offers(s, mailbox, sender)
+}
 
 // Answer returns the capped notice for a mail that belongs to no job.
 func Answer(event, to string, content notice.Content) []queue.Notice {

@@ -68,7 +68,7 @@ func (j *Job) correctionIn(r Replied, word reply.Word) correction {
 		c.unsettled = attached
 	case saysMore: // pictures in the text are kept, and displace nothing
 		c.sent = slices.Concat(attached, pictures)
-		c.files, c.unsettled = settle(j.Files, attached, word)
+		c.files, c.unsettled = settle(j.withoutRefusedZip(attached), attached, word)
 		c.files = Distinct(slices.Concat(c.files, pictures))
 	case word == reply.Add || word == reply.Replace:
 		c.sent = pictures
@@ -175,6 +175,9 @@ func (j *Job) correct(r Replied, c correction) {
 	}
 	checked := Checked{Result: j.rereadParams(j.requested(), c.values)}.With(r.Sheet)
 	checked.Problems = slices.Concat(c.questions, checked.Problems)
+	if zips := j.refusedZips(c.files); len(zips) > 0 {
+		checked.Problems = append(checked.Problems, catalog.ZipStillRefused.With(catalog.List(fileNames(zips))))
+	}
 	sameFile := func(a, b queue.File) bool { return a.Name == b.Name && a.SHA256 == b.SHA256 }
 	sameValues := maps.Equal(checked.Values, j.requested()) && maps.Equal(checked.Wrong, p.Wrong)
 	if sameValues && len(c.questions) == 0 && slices.EqualFunc(c.files, j.Files, sameFile) {

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/unzip"
 )
 
 // Attachment is a file that comes with a request or a reply. The engine opens and stores it.
@@ -52,4 +53,18 @@ func contents(files []queue.File) []string {
 	}
 	slices.Sort(sums)
 	return sums
+}
+
+// refusedZips returns the zips among files if the process unpacks zips, since it then keeps only those it could not.
+func (j *Job) refusedZips(files []queue.File) []queue.File {
+	return slices.DeleteFunc(slices.Clone(files), func(file queue.File) bool { return !j.Spec.Unpack || !unzip.Is(file.Name) })
+}
+
+// withoutRefusedZip returns the job's files, less a lone refused zip if files have been sent in its place.
+func (j *Job) withoutRefusedZip(sent []queue.File) []queue.File {
+	zips := j.refusedZips(j.Files)
+	if len(sent) == 0 || len(zips) != 1 {
+		return j.Files
+	}
+	return slices.DeleteFunc(slices.Clone(j.Files), func(file queue.File) bool { return file.Name == zips[0].Name })
 }

@@ -7,16 +7,20 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// Offers lists what a sender may ask for, in their language.
-func Offers(s *settings.Settings, sender string) []notice.Offer {
+// Offers lists what a sender may ask a mailbox for, in their language.
+func Offers(s *settings.Settings, mailbox, sender string) []notice.Offer {
 	_, language := s.Reader(sender, nil)
-	return offersIn(s, sender, language)
+	return offersIn(s, mailbox, sender, language)
 }
 
-func offersIn(s *settings.Settings, sender, language string) []notice.Offer {
+func offersIn(s *settings.Settings, mailbox, sender, language string) []notice.Offer {
+	box := s.Mailbox(mailbox)
+	if box == nil {
+		return nil
+	}
 	var offers []notice.Offer
-	for _, p := range s.Processes {
-		if takes, _ := s.Takes(p, sender); takes {
+	for _, p := range box.Processes {
+		if takes, _ := s.Takes(p, sender); takes && p.IsOffered() {
 			offers = append(offers, offer(p, language))
 		}
 	}
@@ -53,7 +57,7 @@ func capped(notices []queue.Notice) []queue.Notice {
 
 // AnswerWithoutJob answers a reply to a notice whose job is purged, or that never had one.
 func AnswerWithoutJob(s *settings.Settings, r Reply) ([]queue.Notice, error) {
-	c := notice.Content{Kind: notice.Unchanged, Subject: r.Subject, Thread: r.Thread, Offers: Offers(s, r.From)}
+	c := notice.Content{Kind: notice.Unchanged, Subject: r.Subject, Thread: r.Thread, Offers: Offers(s, r.Mailbox, r.From)}
 	c.Name, c.Language = s.Reader(r.From, nil)
 	word := reply.Read(r.words(), reply.Known{Names: []string{r.From, r.FromName}}).Word
 	switch {

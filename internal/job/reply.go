@@ -27,6 +27,8 @@ type Reply struct {
 	Allowed bool
 	// Request says that the subject is that of a new request, although the mail is in an old thread.
 	Request bool
+	// Wanted says that a process would have taken the mail, were it not in this thread. If it gets no answer, the admins hear.
+	Wanted bool
 	// Unreadable is the cause, if the mail could not be read.
 	Unreadable string
 	// Read returns the values that the mail gives for fields, and what must be asked about them.

@@ -23,7 +23,7 @@ func (j *Job) handleRequester(r Replied, reading reply.Reading) error {
 	case word == reply.Status, word == reply.Cancel, question != nil && j.State != queue.Rejected:
 		j.answer(r, notice.Status, j.summary)
 	case word == reply.Help:
-		j.help(r, "", func(c *notice.Content, language string) { c.Offers = offersIn(j.settings, r.From, language) })
+		j.help(r, "", func(c *notice.Content, language string) { c.Offers = offersIn(j.settings, r.Mailbox, r.From, language) })
 	case word == reply.RunAnyway && j.heldRows() > 0:
 		return ErrRunHeldRows
 	case word == reply.RunAnyway && j.State == queue.Rejected && j.Progress.Repeats != "":
@@ -80,7 +80,7 @@ func (j *Job) changeNothing(r Replied, c correction, word reply.Word, correctabl
 func (j *Job) offerAfresh(r Replied) func(*notice.Content, string) {
 	return func(c *notice.Content, language string) {
 		if j.Spec == nil || r.Request {
-			c.Offers = offersIn(j.settings, r.From, language)
+			c.Offers = offersIn(j.settings, r.Mailbox, r.From, language)
 		} else {
 			c.Offers = []notice.Offer{offer(j.Spec, language)}
 		}

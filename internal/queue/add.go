@@ -25,6 +25,7 @@ type Entry struct {
 	// Once names an entry that has no job, so that it acts once. Default: a random name.
 	Once string
 	// Ignored is listed if the entry has no job and posts no notice, because it has none or a cap is reached.
+	// Beside a job, it is listed only if it is marked Unanswered.
 	Ignored *Ignored
 }
 

@@ -17,6 +17,8 @@ var (
 		"展開後のサイズが上限（1 通あたり %d MB）を超えています。複数のメールに分けてお送りください。"}
 	ZipTooManyFiles = Text{"the limit is %d files, for all the zips of one mail. Please send the files in several mails.",
 		"ファイル数が上限（1 通あたり %d 個）を超えています。複数のメールに分けてお送りください。"}
+	ZipStillRefused = Text{`%s: these were not unzipped. Please reply with "replace" on the first line, and attach all the files again.`,
+		"%s: 展開できていません。1 行目に「差し替え」と書き、すべてのファイルを添付し直してご返信ください。"}
 	ZipTooDeep = Text{"zips lie inside zips more than %d deep. Please put the files in one zip.",
 		"ZIP の入れ子が上限（%d 段）を超えています。1 つの ZIP にまとめてお送りください。"}
 )

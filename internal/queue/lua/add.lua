@@ -2,7 +2,12 @@
 -- arg.entries: {once, job, files, notices, taken_notices, twin_notices, ignored, unanswered}; arg.by: who is adding them.
 -- Returns one of added, duplicate, refused, capped or "repeats <id>" for each.
 -- An entry's `once` makes a second call harmless.
-local function ignore(line)
+local function ignore(line, unanswered)
+  if unanswered then
+    call('LPUSH', ns .. 'unanswered', line)
+    call('LTRIM', ns .. 'unanswered', 0, 49)
+    call('INCR', ns .. 'unanswered:count')
+  end
   call('LPUSH', ns .. 'ignored', '{"at":' .. now .. ',' .. string.sub(line, 2))
   call('LTRIM', ns .. 'ignored', 0, 999)
   call('INCR', ns .. 'ignored:count')
@@ -13,12 +18,7 @@ local function add_answer(e)
   remember(e.once)
   local about = e.notices and e.notices[1].job
   if e.notices and post(e.notices, about and place(load(about))) then return 'added' end
-  if e.ignored then ignore(e.ignored) end
-  if e.unanswered then
-    call('LPUSH', ns .. 'unanswered', e.ignored)
-    call('LTRIM', ns .. 'unanswered', 0, 49)
-    call('INCR', ns .. 'unanswered:count')
-  end
+  if e.ignored then ignore(e.ignored, e.unanswered) end
   return e.notices and 'capped' or 'added'
 end
 
@@ -43,6 +43,7 @@ local function add_job(e)
     return 'refused'
   end
   note_recent(new.id, new.repeats)
+  if e.unanswered then ignore(e.ignored, true) end
   post(e.notices, place(new))
   return 'added'
 end
