@@ -28,7 +28,7 @@ func suggest(key []string, target any) string {
 }
 
 // keysAround lists the keys that may stand in the table at a path. The decoder leaves inline tables out of a path,
-// so the keys of a list of tables within it count too.
+// so the keys of a list of tables within it, or of a match, count too.
 func keysAround(table reflect.Type, path []string) []string {
 	for _, name := range path {
 		table = keysOf(table)[name]
@@ -36,7 +36,7 @@ func keysAround(table reflect.Type, path []string) []string {
 	keys := keysOf(table)
 	around := slices.Collect(maps.Keys(keys))
 	for _, inner := range keys {
-		if inner.Kind() == reflect.Slice {
+		if inner.Kind() == reflect.Slice || inner == reflect.TypeFor[*Match]() {
 			around = append(around, allKeys(inner)...)
 		}
 	}
