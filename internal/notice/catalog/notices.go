@@ -13,6 +13,7 @@ var (
 
 	PoliteName     = Text{"%s", "%s 様"}
 	NameAndAddress = Text{"%s (%s)", "%s（%s）"}
+	AndLastPerson  = Text{"%s and %s", "%s、%s"}
 	AndMoreNames   = Text{"%s and %d more", "%s ほか %d 件"}
 	AndMorePeople  = Text{"%s and %d more", "%s ほか %d 名"}
 )

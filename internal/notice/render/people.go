@@ -19,11 +19,13 @@ func (v *view) Who(addresses any) string {
 			shown = append(shown, catalog.PoliteName.With(cmp.Or(v.nameOf(address), oneLine(address))).In(v.language))
 		}
 	}
-	text := catalog.List(shown).In(v.language)
-	if len(list) > namesShown {
-		return catalog.AndMorePeople.With(text, len(list)-namesShown).In(v.language)
+	switch last := len(shown) - 1; {
+	case len(list) > namesShown:
+		return catalog.AndMorePeople.With(catalog.List(shown), len(list)-namesShown).In(v.language)
+	case last > 0:
+		return catalog.AndLastPerson.With(catalog.List(shown[:last]), shown[last]).In(v.language)
 	}
-	return text
+	return strings.Join(shown, "")
 }
 
 // NameAndAddress shows both, for a reader who must be sure which person is meant.

@@ -54,9 +54,15 @@ var openings = []string{
 	"注意: このメールは組織外から送信されました。送信者に心当たりがない限り、リンクをクリックしたり添付ファイルを開いたりしないでください。\n",
 }
 
+// read is Read for a reader who knows no names.
+func read(text string) (word Word, said string) {
+	reading := Read(text, Known{})
+	return reading.Word, reading.Said
+}
+
 func TestReplyWords(t *testing.T) {
 	check := func(text string, want Word) bool {
-		got, reason := Reply(text)
+		got, reason := read(text)
 		if got != want || reason != "" {
 			t.Errorf("%q: got %q, %q; want %q", text, got, reason, want)
 		}
@@ -87,14 +93,14 @@ func TestReason(t *testing.T) {
 		"差し戻します。領収書がありません。よろしくお願いします。":          "領収書がありません。",
 		"山田様\n差し戻し\n１２，０００円の修正をお願いします。\n以上\n佐藤": "１２，０００円の修正をお願いします。",
 	} {
-		if word, got := Reply(text); word != Reject || got != want {
+		if word, got := read(text); word != Reject || got != want {
 			t.Errorf("%q: got %q, %q; want %q", text, word, got, want)
 		}
 	}
 }
 
 func TestEndlessGreetingsAreContent(t *testing.T) {
-	if word, _ := Reply(strings.Repeat("Hi,\n", 1<<20) + "approve"); word != None {
+	if word, _ := read(strings.Repeat("Hi,\n", 1<<20) + "approve"); word != None {
 		t.Errorf("got %q", word)
 	}
 }
@@ -106,7 +112,7 @@ func FuzzReply(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if word, _ := Reply("Let me look at it.\n" + text); word != None && word != Reject && word != Cancel {
+		if word, _ := read("Let me look at it.\n" + text); word != None && word != Reject && word != Cancel {
 			t.Errorf("got %q below real content", word)
 		}
 	})
@@ -114,7 +120,7 @@ func FuzzReply(f *testing.F) {
 
 func TestAnyNameMayFollowAGreeting(t *testing.T) {
 	for _, text := range []string{"お疲れ様です。小泉です。\n承認します。", "お世話になります。\n\nジョンです。\n上記、承認します。"} {
-		if word, _ := Reply(text); word != Approve {
+		if word, _ := read(text); word != Approve {
 			t.Errorf("%q: %q", text, word)
 		}
 	}
