@@ -51,7 +51,10 @@ func (s *Settings) Mailbox(name string) *Mailbox {
 
 // IsRobot reports whether a bare address is that of one of the robot's mailboxes.
 func (s *Settings) IsRobot(address string) bool {
-	return slices.ContainsFunc(s.Mailboxes, func(m *Mailbox) bool { return strings.EqualFold(address, m.Robot.Address) })
+	return slices.ContainsFunc(s.Mailboxes, func(m *Mailbox) bool {
+		// Exchange may send as the mailbox's own address, whichever of its aliases a mail names.
+		return strings.EqualFold(address, m.Robot.Address) || m.Graph != nil && strings.EqualFold(address, m.Graph.User)
+	})
 }
 
 // MayWrite reports whether the mailbox called name may send mail to a bare address. Its error is as for Admits.

@@ -96,6 +96,13 @@ func (g *GraphServer) Fail(f GraphFailure) {
 	g.failures = append(g.failures, &f)
 }
 
+// Heal removes the failures that are left.
+func (g *GraphServer) Heal() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	g.failures = nil
+}
+
 // Deny takes these permissions from the application, and gives back all others.
 func (g *GraphServer) Deny(permissions ...string) {
 	g.mu.Lock()

@@ -44,7 +44,11 @@ func (k *killer) strike(p *process, at float64) {
 }
 
 func TestRandomKills(t *testing.T) {
-	r := newRig(t, setup{lease: shortLease, hook: "sleep 0.01"})
+	onEachTransport(t, setup{lease: shortLease, hook: "sleep 0.01"}, killAtRandom)
+}
+
+func killAtRandom(t *testing.T, s setup) {
+	r := newRig(t, s)
 	// Dead workers keep their slots for a lease. With few, most workers would be killed with nothing to do.
 	r.write("mailrun.toml", strings.ReplaceAll(strings.Join(r.lines("mailrun.toml"), "\n"), "slots = 4", "slots = 100"))
 	options := map[string][]string{"work": {"--concurrency", "4"}}
@@ -66,7 +70,9 @@ func TestRandomKills(t *testing.T) {
 		}
 		striking.Wait()
 		// As if the lease had passed. Otherwise the next dispatchers would find the mailbox locked, and do nothing.
-		must(t, r.db.Del(t.Context(), key("lock:"+testbed.Username+"@"+r.imap.Addr+"/INBOX")).Err())
+		for _, lock := range r.db.Keys(t.Context(), key("lock:"+testbed.Username+"@*")).Val() {
+			must(t, r.db.Del(t.Context(), lock).Err())
+		}
 		r.answer()
 	}
 	t.Logf("kills: dispatch %d, work %d, send %d", killers["dispatch"].landed, killers["work"].landed, killers["send"].landed)

@@ -4,6 +4,7 @@ package faults
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"testing"
@@ -21,9 +22,9 @@ var cuts = []testbed.Fault{{}, {Reply: 3}, {Before: true}}
 // until a round has too few. The short form takes a sample. One cut must fail no job.
 func TestCutAtEachRequest(t *testing.T) {
 	t.Parallel()
-	for server, stride := range map[string]int{"redis": 11, "imap": 2, "smtp": 5} {
+	for server, stride := range map[string]int{"redis": 11, "imap": 2, "smtp": 5, "graph": 4} {
 		t.Run(server, func(t *testing.T) {
-			r := newRig(t, setup{proxied: true})
+			r := newRig(t, setup{proxied: true, graph: server == "graph"})
 			stride, landed := byForm(stride, 1), 0
 			for skip, before := r.dice.IntN(stride), -1; landed > before; skip += stride {
 				before = landed
@@ -34,7 +35,7 @@ func TestCutAtEachRequest(t *testing.T) {
 				}
 			}
 			t.Logf("cuts: %d", landed)
-			if r.finish(allow{doubles: server == "smtp"}); landed == 0 {
+			if r.finish(allow{doubles: server == "smtp" || server == "graph"}); landed == 0 {
 				t.Error("nothing was cut")
 			}
 		})
@@ -49,13 +50,17 @@ func (r *rig) cutARound(server string, fault testbed.Fault) (landed bool) {
 	return closed(struck)
 }
 
-// TestFlakyNetwork cuts all three servers' connections over and over. Now and then a server stays away after a
+// TestFlakyNetwork cuts every server's connections over and over. Now and then a server stays away after a
 // cut, so that no quick retry hides it.
 func TestFlakyNetwork(t *testing.T) {
-	eachWayToRun(t, setup{lease: shortLease, proxied: true}, func(r *rig, load func()) {
+	onEachTransport(t, setup{lease: shortLease, proxied: true}, cutOverAndOver)
+}
+
+func cutOverAndOver(t *testing.T, s setup) {
+	eachWayToRun(t, s, func(r *rig, load func()) {
 		struck, landed := map[string]<-chan struct{}{}, 0
 		for landed < byForm(30, 500) {
-			for _, server := range []string{"redis", "imap", "smtp"} {
+			for _, server := range slices.Sorted(maps.Keys(r.proxy)) {
 				if struck[server] == nil || closed(struck[server]) {
 					fault := testbed.Fault{Skip: r.dice.IntN(25), Before: r.dice.IntN(4) == 0, Reply: r.dice.IntN(2) * 3}
 					struck[server], landed = r.proxy[server].Arm(fault), landed+1
@@ -179,9 +184,9 @@ func TestMailServerStalls(t *testing.T) {
 func TestStageKeepsTryingItsServer(t *testing.T) {
 	t.Parallel()
 	const promised, slack = 10 * time.Second, 4 * time.Second
-	for _, name := range []string{"dispatch imap down", "dispatch imap silent", "work redis down", "work redis silent", "send smtp down"} {
+	for _, name := range []string{"dispatch imap down", "dispatch imap silent", "work redis down", "work redis silent", "send smtp down", "dispatch graph down", "send graph down"} {
 		t.Run(name, func(t *testing.T) {
-			r, c := newRig(t, setup{proxied: true, slow: true}), strings.Fields(name)
+			r, c := newRig(t, setup{proxied: true, slow: true, graph: strings.Contains(name, "graph")}), strings.Fields(name)
 			stage, proxy := c[0], r.proxy[c[1]]
 			r.ask(kinds...)
 			r.run(stages[:slices.Index(stages, stage)]...)

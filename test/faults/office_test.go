@@ -171,7 +171,7 @@ func (r *rig) mail(fields map[string]string, text, fileName string, file []byte)
 		fill(part, err, file)
 	}
 	must(r, writer.Close())
-	r.imap.Deliver(raw.Bytes())
+	r.mailbox.Deliver(raw.Bytes())
 }
 
 // answer reads the new notices. The boss replies to each request for approval once, and turns down one in five.
@@ -179,7 +179,7 @@ func (r *rig) answer() {
 	if r.approved == nil {
 		r.approved = map[string]bool{}
 	}
-	for _, sent := range r.smtp.Sent()[len(r.letters):] {
+	for _, sent := range r.sent()[len(r.letters):] {
 		l := r.read(sent.Raw)
 		l.to = sent.To[0]
 		// By Message-ID, not by job: a failover may forget a request that was mailed, and it is then made afresh.

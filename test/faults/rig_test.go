@@ -16,6 +16,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
+	"github.com/mailrun/mailrun/internal/demo/embedded"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
@@ -27,7 +28,14 @@ lease = %q
 url = %q
 wait_replicas = %d
 
-[imap]
+%s
+
+[senders]
+allow = ["*@example.com"]
+verify = "none"
+`
+
+const imapAndSMTP = `[imap]
 host = "127.0.0.1"
 port = %d
 tls = "none"
@@ -41,10 +49,6 @@ host = "127.0.0.1"
 port = %d
 tls = "none"
 retry_delay = "100ms"
-
-[senders]
-allow = ["*@example.com"]
-verify = "none"
 `
 
 // turns keep the tests from starving each other of processor time. Slow ones have their own, so that their waiting
@@ -62,6 +66,8 @@ type setup struct {
 	slow bool
 	// proxied puts a fault proxy before each server.
 	proxied bool
+	// graph puts a stand-in for Microsoft Graph in place of Dovecot and the SMTP server.
+	graph bool
 	// hook is shell code that each step runs once it has logged its start.
 	hook string
 }
@@ -78,11 +84,19 @@ type rig struct {
 	// idle gives up the test's turn, for a long wait that needs no processor.
 	idle func()
 
+	// mailbox and sent are the people's view of either transport.
+	mailbox interface {
+		Deliver(raw []byte)
+		Count(folder string) int
+	}
+	sent func() []embedded.Message
+
+	tenant  *testbed.GraphServer
 	imap    *testbed.IMAPServer
 	smtp    *testbed.SMTPServer
 	redis   *testbed.RedisServer
 	servers *testbed.RedisPair
-	proxy   map[string]*testbed.FaultProxy // by "redis", "imap" and "smtp"
+	proxy   map[string]*testbed.FaultProxy // by "redis", and "graph" or else "imap" and "smtp"
 	db      *redis.Client
 
 	office
@@ -110,7 +124,7 @@ func newRig(t *testing.T, s setup) *rig {
 }
 
 func (r *rig) startServers() (redisURL string) {
-	r.imap, r.smtp = testbed.IMAP(r), testbed.SMTP(r)
+	addresses := r.startMailServers()
 	if r.servers != nil {
 		r.db = r.servers.Master.Client()
 		return r.servers.URL
@@ -120,21 +134,58 @@ func (r *rig) startServers() (redisURL string) {
 	if !r.proxied {
 		return r.redis.URL
 	}
-	r.proxy = map[string]*testbed.FaultProxy{
-		"redis": testbed.Proxy(r, r.redis.Addr), "imap": testbed.Proxy(r, r.imap.Addr), "smtp": testbed.Proxy(r, r.smtp.Addr),
+	r.proxy = map[string]*testbed.FaultProxy{"redis": testbed.Proxy(r, r.redis.Addr)}
+	for name, addr := range addresses {
+		r.proxy[name] = testbed.Proxy(r, addr)
 	}
 	return "redis://" + r.proxy["redis"].Addr + "/0"
 }
 
-func (r *rig) install(redisURL string) {
-	imap, smtp, replicas := &r.imap.Account, &r.smtp.Account, 0
+func (r *rig) startMailServers() (addresses map[string]string) {
+	if r.graph {
+		r.tenant = testbed.Graph(r)
+		r.mailbox = r.tenant
+		r.sent = r.tenant.Sent
+		return map[string]string{"graph": r.tenant.Addr}
+	}
+	r.imap = testbed.IMAP(r)
+	r.smtp = testbed.SMTP(r)
+	r.mailbox = r.imap
+	r.sent = r.smtp.Sent
+	return map[string]string{"imap": r.imap.Addr, "smtp": r.smtp.Addr}
+}
+
+func (r *rig) mailSettings() string {
+	if r.graph {
+		addr := r.tenant.Addr
+		if r.proxied {
+			addr = r.proxy["graph"].Addr
+		}
+		return r.tenant.Table(addr) + "poll = '200ms'\nretry_delay = '100ms'"
+	}
+	imap, smtp := &r.imap.Account, &r.smtp.Account
 	if r.proxied {
 		imap, smtp = r.proxy["imap"].Reroute(*imap), r.proxy["smtp"].Reroute(*smtp)
 	}
+	return fmt.Sprintf(imapAndSMTP, imap.Port, imap.Username, imap.PasswordFile, r.inbox, cmp.Or(r.poll, "2m"), smtp.Port)
+}
+
+// onEachTransport runs a test over IMAP and SMTP, and over Graph.
+func onEachTransport(t *testing.T, s setup, test func(*testing.T, setup)) {
+	t.Parallel()
+	for name, graph := range map[string]bool{"imap and smtp": false, "graph": true} {
+		s := s
+		s.graph = graph
+		t.Run(name, func(t *testing.T) { test(t, s) })
+	}
+}
+
+func (r *rig) install(redisURL string) {
+	replicas := 0
 	if r.servers != nil {
 		replicas = 1
 	}
-	r.write("mailrun.toml", fmt.Sprintf(settings, r.lease, redisURL, replicas, imap.Port, imap.Username, imap.PasswordFile, r.inbox, cmp.Or(r.poll, "2m"), smtp.Port)+processes)
+	r.write("mailrun.toml", fmt.Sprintf(settings, r.lease, redisURL, replicas, r.mailSettings())+processes)
 	r.write("step.sh", fmt.Sprintf(stepScript, r.hook))
 	must(r, os.Mkdir(r.path("tmp"), 0o700))
 }

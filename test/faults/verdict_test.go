@@ -37,7 +37,7 @@ type figures struct {
 // settled reports whether nothing is left for any stage to do.
 func (r *rig) settled() bool {
 	r.answer()
-	if r.imap.Count(r.inbox) > 0 {
+	if r.mailbox.Count(r.inbox) > 0 {
 		return false
 	}
 	busy := []string{key("running"), key("delayed"), key("waiting"), key("outbox"), key("lost")}
@@ -128,8 +128,8 @@ func (v *judge) doublesKeptTheirID() {
 
 func (v *judge) noMailWasLost() {
 	v.Mails, v.Requests = v.mailed, len(v.requests)
-	if archived := v.imap.Count("Archive"); archived != v.mailed {
-		v.Errorf("%d of %d mails are in Archive, and %d in Rejected", archived, v.mailed, v.imap.Count("Rejected"))
+	if archived := v.mailbox.Count("Archive"); archived != v.mailed {
+		v.Errorf("%d of %d mails are in Archive, and %d in Rejected", archived, v.mailed, v.mailbox.Count("Rejected"))
 	}
 	jobs := v.jobs()
 	if len(jobs)+v.allowed.deleted != len(v.requests) {

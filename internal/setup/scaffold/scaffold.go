@@ -19,7 +19,7 @@ const settingsFile = "mailrun.toml"
 // Options are the operator's choices. An empty one takes its default.
 type Options struct {
 	Dir      string
-	Provider string // "imap", "microsoft365" or "google"
+	Provider string // "imap", "graph", "microsoft365" or "google"
 	Language string // of the people: "en" or "ja"
 	Lang     string // of the starter: "sh", "python", "powershell" or "go"
 }
@@ -94,14 +94,17 @@ func newRobot(options Options, machine Machine) (*robot, error) {
 	return r, nil
 }
 
+// AtMicrosoft reports whether the mailbox is in Exchange Online, by either way of reaching it.
+func (r *robot) AtMicrosoft() bool { return r.Provider == "graph" || r.Provider == "microsoft365" }
+
 // Secret is the file that the provider's login needs.
 func (r *robot) Secret() string {
-	return map[string]string{"imap": "password", "microsoft365": "client-secret", "google": "service-account.json"}[r.Provider]
+	return map[string]string{"imap": "password", "graph": "client-secret", "microsoft365": "client-secret", "google": "service-account.json"}[r.Provider]
 }
 
 // SecretPaths are the files in which the providers' pages keep the mailbox's secrets.
 func (r *robot) SecretPaths() (paths []string) {
-	for _, name := range []string{"password", "app-password", "client-secret", "refresh-token", "service-account.json"} {
+	for _, name := range []string{"password", "app-password", "client-secret", "certificate.pem", "refresh-token", "service-account.json"} {
 		paths = append(paths, filepath.Join(r.Dir, name))
 	}
 	return paths

@@ -54,12 +54,12 @@ func must(t *testing.T, err error) {
 
 func TestEveryChoiceLoadsAsItIs(t *testing.T) {
 	machine := tokyo(t)
-	for _, provider := range []string{"imap", "microsoft365", "google"} {
+	for _, provider := range []string{"imap", "graph", "microsoft365", "google"} {
 		for _, language := range []string{"en", "ja"} {
 			for _, lang := range []string{"", "sh", "python", "powershell", "go"} {
 				machine.Windows = !machine.Windows
 				s := load(t, write(t, Options{Provider: provider, Language: language, Lang: lang}, machine).Dir)
-				got := fmt.Sprint(s.Zone, s.IMAP.Since.Equal(machine.Now), " ", s.Language, " ", s.Locale, " ", s.Processes[0].Charset, s.Processes[0].Subjects)
+				got := fmt.Sprint(s.Zone, s.Mailboxes[0].Reading.Since.Equal(machine.Now), " ", s.Language, " ", s.Locale, " ", s.Processes[0].Charset, s.Processes[0].Subjects)
 				want := map[string]string{"en": "Asia/Tokyo true en  utf-8[test order]", "ja": "Asia/Tokyo true ja ja shift_jis[テスト発注 test order]"}[language]
 				if got != want {
 					t.Errorf("%s, %s, %s: got %q, want %q", provider, language, lang, got, want)
