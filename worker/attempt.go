@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
@@ -37,6 +36,9 @@ func (t task) output() (shared, all []queue.File) {
 func (l *lane) attempt(held context.Context, t task) error {
 	_, carried := t.output()
 	err := l.workspace.prepare(held, l.Queue, l.runner, t.request.Files, carried)
+	if err == nil && t.job.Progress.RowsDone() {
+		err = l.workspace.writeRows(held, l.Queue, t.job.ID)
+	}
 	if errors.Is(err, errFolder) || errors.Is(err, queue.ErrNotFound) {
 		return l.Apply(t.job, job.Stopped{Failure: queue.NotStarted, Reason: err})
 	}
@@ -50,7 +52,7 @@ func (l *lane) attempt(held context.Context, t task) error {
 	if failure != nil {
 		return l.record(held, t, *failure)
 	}
-	return l.record(held, t, l.execute(held, t.step, l.given(t, secrets)))
+	return l.record(held, t, l.execute(held, t, l.given(t, secrets)))
 }
 
 // record notes an attempt's outcome on the job.
@@ -86,25 +88,6 @@ func (l *lane) begin(held context.Context, t task) (begun bool, err error) {
 		return false, stored
 	}
 	return false, errors.Join(err, l.Apply(j, job.Requeued{Reason: catalog.TooFewReplicas}), l.save(ctx, j, nil))
-}
-
-// given is the job as its step sees it.
-func (l *lane) given(t task, secrets map[string]string) Job {
-	j, results := t.job, t.request.Progress.Results()
-	maps.Copy(results, j.Progress.Results())
-	return Job{
-		ID: j.ID, Process: j.Process, Step: t.step.Name, Attempt: j.Attempt, Revision: j.Revision + t.rowOffset(), From: j.From,
-		Subject: t.request.Subject, Text: t.request.Text, Params: maps.Clone(t.params), Results: results, Row: j.Row,
-		Input: l.workspace.path(inputFolder), Output: l.workspace.path(outputFolder), Values: l.workspace.path(valuesFolder), Secrets: secrets,
-	}
-}
-
-// rowOffset makes a row's revision rise with its batch's too, whose parameters it shares.
-func (t task) rowOffset() int {
-	if t.job.IsRow() {
-		return t.request.Revision - 1
-	}
-	return 0
 }
 
 // finish stores what a step that succeeded has left. If that cannot be done, the step has still done its work, so a

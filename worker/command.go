@@ -57,6 +57,9 @@ func jobVariables(job Job) []string {
 	if job.Row != 0 {
 		env = append(env, "MAILRUN_ROW="+strconv.Itoa(job.Row))
 	}
+	if job.Rows != "" {
+		env = append(env, "MAILRUN_ROWS="+job.Rows)
+	}
 	for name, value := range job.Params {
 		env = append(env, "MAILRUN_PARAM_"+strings.ToUpper(name)+"="+value)
 	}

@@ -26,11 +26,7 @@ type crew struct {
 
 func newCrew(w *worker) *crew {
 	c := &crew{worker: w, found: make(chan struct{}, 1), ended: make(chan *lane)}
-	var names []string
-	for _, p := range w.serves {
-		names = append(names, p.Name)
-	}
-	c.keeper = upkeep.New(w.Settings, w.Queue, "work", names)
+	c.keeper = upkeep.New(w.Settings, w.Queue, "work", w.routeNames())
 	return c
 }
 
@@ -84,7 +80,11 @@ func (c *crew) tend(ctx context.Context) {
 	if err == nil {
 		err = c.keeper.Tend(ctx)
 	}
-	if c.wanted = err == nil; err == nil && c.options.Follow {
+	if err == nil {
+		err = c.findStrays(ctx)
+	}
+	c.wanted = err == nil
+	if err == nil && c.options.Follow {
 		c.err = nil
 	}
 	if ctx.Err() == nil {

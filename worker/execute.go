@@ -26,27 +26,28 @@ func (l *lane) setUp(held context.Context, t task) (secrets map[string]string, f
 		return nil, &outcome{err: err, failure: queue.NotStarted}
 	}
 	if t.step.Session && l.sessions.byStep[t.step] == nil {
-		return secrets, l.startSession(held, t.step, l.given(t, secrets))
+		return secrets, l.startSession(held, t, l.given(t, secrets))
 	}
 	return secrets, nil
 }
 
 // execute runs a step that is set up. If the step gives no verdict, its stop command runs before this returns.
-func (l *lane) execute(held context.Context, step *settings.Step, job Job) outcome {
-	o := l.runStep(held, step, job)
+func (l *lane) execute(held context.Context, t task, job Job) outcome {
+	o := l.runStep(held, t, job)
 	o.text = strings.TrimRight(o.text, " \t\r\n")
 	if o.failure != "" { // Programs often print their errors there.
 		o.log = stdoutForLog(o.text) + o.log
 	}
 	if o.failure == queue.Unknown {
-		l.runStop(held, step, job, &o)
+		l.runStop(held, t.step, job, &o)
 	}
 	return o
 }
 
-func (l *lane) runStep(held context.Context, step *settings.Step, job Job) outcome {
+func (l *lane) runStep(held context.Context, t task, job Job) outcome {
+	step := t.step
 	if step.Session {
-		return l.askSession(held, step, job)
+		return l.askSession(held, t, job)
 	}
 	ctx, cancel := withTimeout(held, step)
 	defer cancel()

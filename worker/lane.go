@@ -35,7 +35,7 @@ func newLane(w *worker) *lane { return &lane{worker: w, runner: program.NewRunne
 // drain takes jobs until there is none, signalling found for each.
 func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
 	l.stopping, ctx = ctx.Done(), context.WithoutCancel(ctx)
-	defer l.endSessions()
+	defer l.sessions.endAll()
 	for l.next != nil || !l.isStopping() {
 		claimed, err := l.claim(ctx)
 		if claimed == nil {
@@ -45,6 +45,7 @@ func (l *lane) drain(ctx context.Context, found chan<- struct{}) error {
 		case found <- struct{}{}:
 		default:
 		}
+		l.adoptIfStray(ctx, claimed)
 		if err := l.hold(ctx, l.Wrap(claimed)); err != nil {
 			l.next = nil // its lease will run out, and it will be queued again
 			return err
@@ -72,7 +73,7 @@ func (l *lane) isStopping() bool {
 
 // hold works on a job under its lease.
 func (l *lane) hold(ctx context.Context, j *engine.Job) error {
-	held, release := service.Hold(ctx, l.Settings.Lease.Duration, func(ctx context.Context) error { return l.Queue.Renew(ctx, j.Job) })
+	held, release := l.keepLease(ctx, j.Job)
 	err := l.work(held, j)
 	release()
 	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
@@ -80,9 +81,37 @@ func (l *lane) hold(ctx context.Context, j *engine.Job) error {
 		return l.Queue.Release(ctx, j.Job)
 	}
 	if err == nil {
-		zerolog.Ctx(ctx).Info().Str("job", j.ID).Str("process", j.Process).Str("reason", j.Reason).Msg(string(j.State))
+		logOutcome(ctx, j)
 	}
 	return err
+}
+
+// keepLease renews a job's lease until release is called. held ends once the job is no longer the worker's. Renewing
+// goes on even then, since a cancelled job keeps its slot and its licence for as long as its step takes to stop.
+func (l *lane) keepLease(ctx context.Context, j *queue.Job) (held context.Context, release func()) {
+	ctx, lose := context.WithCancelCause(ctx)
+	renewing, stop := service.Hold(context.WithoutCancel(ctx), l.Settings.Lease.Duration, func(ctx context.Context) error {
+		err := l.Queue.Renew(ctx, j)
+		if errors.Is(err, queue.ErrConflict) {
+			lose(err)
+			return nil
+		}
+		return err
+	})
+	stopWatching := context.AfterFunc(renewing, func() { lose(context.Cause(renewing)) })
+	return ctx, func() {
+		stopWatching()
+		stop()
+		lose(nil)
+	}
+}
+
+func logOutcome(ctx context.Context, j *engine.Job) {
+	level := zerolog.InfoLevel
+	if j.State == queue.Failed {
+		level = zerolog.WarnLevel
+	}
+	zerolog.Ctx(ctx).WithLevel(level).Str("job", j.ID).Str("process", j.Process).Str("reason", j.Reason).Msg(string(j.State))
 }
 
 // work runs a job's steps until it ends or has to wait. held ends if the lease is lost.
@@ -91,7 +120,7 @@ func (l *lane) work(held context.Context, j *engine.Job) error {
 	if err != nil {
 		return err
 	}
-	holder := engine.Holder{Name: l.name, Save: func(j *engine.Job) error { return l.save(held, j, nil) }}
+	holder := engine.Holder{Name: l.name, Runs: l.runs, Save: func(j *engine.Job) error { return l.save(held, j, nil) }}
 	step, err := l.Proceed(held, j, batch, holder)
 	for step != nil && err == nil {
 		err = l.attempt(held, task{job: j, request: cmp.Or(batch, j), step: step, params: j.StepValues(batch)})

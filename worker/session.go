@@ -3,111 +3,88 @@ package worker
 import (
 	"context"
 	"encoding/json"
+	"errors"
+	"sync"
+	"time"
 
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/program"
-	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
-// sessions are the programs that a lane keeps up between jobs. They all belong to one process, and at most one of
-// them uses a licence. The zero value has none.
-type sessions struct {
-	process string
-	byStep  map[*settings.Step]*program.Session
-	// log is told of a session that does not end cleanly, since no job is under way then.
-	log *zerolog.Logger
-}
+var errSessionClosed = errors.New("the session gave up its licence before it had the job")
 
-// licence returns the licence that a session needs for as long as it is up, or "".
-func (s *sessions) licence() string {
-	for step := range s.byStep {
-		if step.Uses != "" {
-			return step.Uses
-		}
-	}
-	return ""
-}
+// A session is a program that stays up between jobs, with its seat if its step uses a licence.
+// It is safe for concurrent use, since what renews the seat may close it.
+type session struct {
+	// log is told if it does not end cleanly, since no job is under way then.
+	log      zerolog.Logger
+	seat     *queue.Seat
+	freeSeat func()
 
-// endSessions closes each session's stdin, and waits until its program has gone.
-func (l *lane) endSessions() {
-	for step := range l.sessions.byStep {
-		l.sessions.end(step)
-	}
-}
-
-// makeWayFor ends the sessions that cannot stay up while a step runs, and the step's own if it is of no more use.
-func (s *sessions) makeWayFor(process string, next *settings.Step) {
-	for step, session := range s.byStep {
-		rival := step != next && step.Uses != "" && next.Uses != ""
-		if process != s.process || rival || !session.Usable() {
-			s.end(step)
-		}
-	}
-	s.process = process
-}
-
-// end closes a session between jobs.
-func (s *sessions) end(step *settings.Step) {
-	if result := s.close(step); result.Err != nil {
-		s.log.Warn().Str("process", s.process).Str("step", step.Name).Str("log", clip.Tail(result.Stderr, 1<<10)).Err(result.Err).Msg("a session ended badly")
-	}
-}
-
-func (s *sessions) close(step *settings.Step) program.Result {
-	session := s.byStep[step]
-	delete(s.byStep, step)
-	return session.Close()
+	// mu is held while the program starts, works on a job or signs out.
+	mu sync.Mutex
+	// program is nil once it has been closed.
+	program  *program.Session
+	lastUsed time.Time
 }
 
 // startSession starts a step's session unless it is up. It returns nil, or the outcome of a start that failed.
-func (l *lane) startSession(held context.Context, step *settings.Step, job Job) *outcome {
+func (l *lane) startSession(held context.Context, t task, job Job) *outcome {
+	step := t.step
 	if l.sessions.byStep[step] != nil {
 		return nil
 	}
+	s := &session{log: zerolog.Ctx(held).With().Str("process", job.Process).Str("step", step.Name).Logger(), freeSeat: func() {}}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if step.Uses != "" {
+		if err := l.holdSeat(held, s, t.job.Job); err != nil {
+			return &outcome{err: err, failure: queue.NotStarted}
+		}
+	}
 	ctx, cancel := withTimeout(held, step)
 	defer cancel()
-	session, failure := program.StartSession(ctx, l.stepCommand(step.Command, step, job.Secrets))
-	if session == nil {
+	started, failure := program.StartSession(ctx, l.stepCommand(step.Command, step, job.Secrets))
+	if started == nil {
+		s.freeSeat()
 		o := l.outcomeOf(step, failure)
 		if ctx.Err() != nil {
 			l.runStop(held, step, job, &o)
 		}
 		return &o
 	}
-	if l.sessions.byStep == nil {
-		l.sessions.byStep = map[*settings.Step]*program.Session{}
-		l.sessions.log = zerolog.Ctx(held)
-	}
-	l.sessions.byStep[step] = session
+	s.program = started
+	s.lastUsed = time.Now()
+	l.sessions.add(step, s)
 	return nil
 }
 
-// askSession hands a job to the step's session, which must be up.
-func (l *lane) askSession(held context.Context, step *settings.Step, job Job) outcome {
-	o, read := l.askOnce(held, step, job)
+// askSession hands a job to the step's session, which must have been started.
+func (l *lane) askSession(held context.Context, t task, job Job) outcome {
+	o, read := l.askOnce(held, t, job)
 	if read || held.Err() != nil {
 		return o
 	}
 	// The program left after its last answer, as one does that starts afresh every so many rows.
-	if failure := l.startSession(held, step, job); failure != nil {
+	if failure := l.startSession(held, t, job); failure != nil {
 		return *failure
 	}
-	o, _ = l.askOnce(held, step, job)
+	o, _ = l.askOnce(held, t, job)
 	return o
 }
 
 // askOnce also reports whether the program may have read the job. After any failure, it ends the session.
-func (l *lane) askOnce(held context.Context, step *settings.Step, job Job) (o outcome, read bool) {
-	ctx, cancel := withTimeout(held, step)
+func (l *lane) askOnce(held context.Context, t task, job Job) (o outcome, read bool) {
+	ctx, cancel := withTimeout(held, t.step)
 	defer cancel()
-	line, _ := json.Marshal(sessionJob{job, job.Input, job.Output, job.Values}) // Plain data can always be encoded.
-	result := l.sessions.byStep[step].Ask(ctx, job.ID, line)
+	result := l.sessions.byStep[t.step].ask(ctx, job)
 	if result.Err != nil && result.Exit != exitWrongRequest && result.Exit != exitLater {
-		result.Stderr += l.sessions.close(step).Stderr
+		result.Stderr += l.sessions.remove(t.step).close().Stderr
 	}
-	return l.outcomeOf(step, result), result.Started
+	return l.outcomeOf(t.step, result), result.Started
 }
 
 // sessionJob is the line that a session reads. It names the folders, since they are not the same for every job.
@@ -116,4 +93,61 @@ type sessionJob struct {
 	Input  string `json:"input"`
 	Output string `json:"output"`
 	Values string `json:"values"`
+}
+
+func (s *session) ask(ctx context.Context, job Job) program.Result {
+	line, _ := json.Marshal(sessionJob{job, job.Input, job.Output, job.Values}) // Plain data can always be encoded.
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.program == nil {
+		return program.Result{Exit: -1, Err: errSessionClosed}
+	}
+	result := s.program.Ask(ctx, job.ID, line)
+	s.lastUsed = time.Now()
+	return result
+}
+
+func (s *session) usable() bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.program != nil && s.program.Usable()
+}
+
+// idleFor is how long ago the program last had a job. It is 0 while it is busy.
+func (s *session) idleFor() time.Duration {
+	if !s.mu.TryLock() {
+		return 0
+	}
+	defer s.mu.Unlock()
+	return time.Since(s.lastUsed)
+}
+
+// close closes the program's stdin, waits until it has gone, and only then frees its seat.
+func (s *session) close() program.Result {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.program == nil {
+		return program.Result{}
+	}
+	result := s.program.Close()
+	s.program = nil
+	s.freeSeat()
+	return result
+}
+
+// end closes a session between jobs.
+func (s *session) end() {
+	if result := s.close(); result.Err != nil {
+		s.log.Warn().Str("log", clip.Tail(result.Stderr, 1<<10)).Err(result.Err).Msg("a session ended badly")
+	}
+}
+
+// abort ends a session without letting it sign out. It first waits for the job under way, which has its own lease.
+func (s *session) abort(cause error) {
+	s.mu.Lock()
+	if s.program != nil {
+		s.program.Abort(cause)
+	}
+	s.mu.Unlock()
+	s.end()
 }

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"time"
 )
 
 // Step is a step written in Go. The text it returns is for the requester, as a program's stdout is.
@@ -32,6 +33,20 @@ type Job struct {
 	Results map[string]string `json:"results"`
 	// Row is the row's number in its sheet, in a per_row step.
 	Row int `json:"row,omitempty"`
+	// Rows is the path of a file with the rows' results, in a step that follows the per_row steps. It holds a JSON
+	// array with an object for each row: row, id, state, params, text and reason.
+	Rows string `json:"rows,omitempty"`
+
+	// Name is the sender's display name, and Mailbox the one that took the request.
+	Name    string `json:"name"`
+	Mailbox string `json:"mailbox"`
+	// To and Cc are the addresses on the mail. ForwardedFrom is the sender of a mail that it forwards, unverified.
+	To            []string  `json:"to"`
+	Cc            []string  `json:"cc"`
+	ForwardedFrom string    `json:"forwarded_from"`
+	ReceivedAt    time.Time `json:"received_at"`
+	// Approvals are those that count, oldest first.
+	Approvals []Approval `json:"approvals"`
 
 	// Input is a folder with the attachments. Output is carried from step to step, and its files go to the requester.
 	Input  string `json:"-"`
@@ -42,6 +57,14 @@ type Job struct {
 	Secrets map[string]string `json:"-"`
 	// Log is the job's log, for operators only.
 	Log io.Writer `json:"-"`
+}
+
+// Approval is one person's approval of a request.
+type Approval struct {
+	Step    string    `json:"step"`
+	By      string    `json:"by"`
+	At      time.Time `json:"at"`
+	Comment string    `json:"comment"`
 }
 
 // Set gives one of the values that the step's `gives` declares, written as a requester would write it.

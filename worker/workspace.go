@@ -35,6 +35,8 @@ type workspace struct {
 	names int
 	// written has the input files as they were when written, by id.
 	written map[string]fs.FileInfo
+	// hasRows is set once the results of a batch have been written beside the folders, which are then not reused.
+	hasRows bool
 }
 
 func (w *workspace) path(folder string) string { return filepath.Join(w.dir, folder) }
@@ -76,7 +78,7 @@ func (w *workspace) nextName(base string) string {
 // reuse renames and empties the last step's folders, and reports whether that worked.
 func (w *workspace) reuse(base string, input []queue.File) bool {
 	next := w.nextName(base)
-	if w.dir == "" || os.Rename(w.dir, next) != nil {
+	if w.dir == "" || w.hasRows || os.Rename(w.dir, next) != nil {
 		return false
 	}
 	w.dir = next
@@ -87,6 +89,7 @@ func (w *workspace) create(base string) error {
 	_ = os.RemoveAll(w.dir) // Whatever remains goes with the runner's folder.
 	w.dir = w.nextName(base)
 	w.written = map[string]fs.FileInfo{}
+	w.hasRows = false
 	for _, folder := range workspaceFolders {
 		if err := os.MkdirAll(w.path(folder), 0o700); err != nil {
 			return err

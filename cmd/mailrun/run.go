@@ -12,6 +12,7 @@ import (
 
 type runCmd struct {
 	Console bool       `help:"Also serve the console. It needs $MAILRUN_CONSOLE_TOKEN."`
+	Tags    []string   `placeholder:"TAG" help:"Run the steps that are on these tags. Default: the tag default, which steps without on have."`
 	Web     consoleCmd `embed:""`
 }
 
@@ -32,7 +33,7 @@ func (c *runCmd) Run(a *app) error {
 		stages.Go(func() error { return serve(ctx) })
 	}
 	stages.Go(func() error { return dispatcher.Run(ctx, dispatcher.Options{Config: a.config, Follow: true}) })
-	stages.Go(func() error { return worker.Run(ctx, worker.Options{Config: a.config, Follow: true}) })
+	stages.Go(func() error { return worker.Run(ctx, worker.Options{Config: a.config, Tags: c.Tags, Follow: true}) })
 	stages.Go(func() error { return mailer.Run(ctx, mailer.Options{Config: a.config, Follow: true}) })
 	return stages.Wait()
 }

@@ -22,6 +22,9 @@ type statusCmd struct {
 type statusJSON struct {
 	Processes []processJSON `json:"processes"`
 	Batches   []job.JSON    `json:"batches"`
+	Waiting   []waitJSON    `json:"waiting"`
+	Tags      []tagJSON     `json:"tags"`
+	Licences  []licenceJSON `json:"licences"`
 	SlotsUsed int           `json:"slots_used"`
 	Slots     int           `json:"slots,omitempty"`
 	Outbox    int           `json:"outbox"`
@@ -74,9 +77,11 @@ func (c *statusCmd) Run(a *app) error {
 		if view.Mailboxes, err = mailboxStates(a.ctx, f); err != nil {
 			return err
 		}
-		err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(j *queue.Job) error {
+		err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(stored *queue.Job) error {
+			j := f.Wrap(stored)
+			view.countWaiting(j)
 			if j.Rows != nil && j.Rows.Left > 0 {
-				view.Batches = append(view.Batches, f.Wrap(j).JSON())
+				view.Batches = append(view.Batches, j.JSON())
 			}
 			return nil
 		})
@@ -106,13 +111,14 @@ func mailboxStates(ctx context.Context, f engine.Flow) (lines []mailboxJSON, err
 func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 	view := &statusJSON{
 		Processes: []processJSON{}, Batches: []job.JSON{}, Problems: []problemJSON{},
+		Waiting: []waitJSON{}, Tags: tagsOf(s, status), Licences: licencesOf(s, status),
 		Slots: int(s.Slots), Outbox: status.Outbox, Dead: status.Dead, Ignored: status.Ignored,
 	}
 	for _, p := range status.Processes {
 		line := processJSON{Name: p.Name, Jobs: p.Jobs, SlotsUsed: p.Slots, Paused: p.Paused}
 		if spec := s.Process(p.Name); spec != nil {
-			if line.Slots = int(spec.Slots); !spec.Calendar.Open(status.Now) {
-				line.OpensAt = orNull(spec.Calendar.Next(status.Now))
+			if line.Slots = int(spec.Slots); !spec.Calendar.Open(s.Now()) {
+				line.OpensAt = orNull(spec.Calendar.Next(s.Now()))
 			}
 			if spec.Timetable != nil {
 				line.NextRunAt = orNull(spec.Timetable.After(s.Now()))
@@ -161,6 +167,7 @@ func (v *statusJSON) print(a *app, zone *time.Location) {
 	for _, batch := range v.Batches {
 		rest.add("batch", batch.ID+" of "+batch.Process+": "+rowCounts(batch.Rows))
 	}
+	v.addRobots(&rest, zone)
 	if v.Slots > 0 {
 		rest.add("slots", fmt.Sprintf("%d of %d in use", v.SlotsUsed, v.Slots))
 	}

@@ -4,6 +4,7 @@ import "github.com/mailrun/mailrun/worker"
 
 type workCmd struct {
 	Processes   []string `arg:"" optional:"" name:"process" help:"The processes to serve. Default: all."`
+	Tags        []string `placeholder:"TAG" help:"Run the steps that are on these tags. Default: the tag default, which steps without on have."`
 	Follow      bool     `help:"Stay up, and run jobs as they come."`
 	Concurrency int      `placeholder:"N" help:"Jobs at once in this worker. Default: what the slots allow."`
 }
@@ -14,7 +15,7 @@ func (c *workCmd) Run(a *app) error {
 	}
 	collectLess()
 	runAtLeast(8)
-	options := worker.Options{Config: a.config, Processes: c.Processes, Concurrency: c.Concurrency, Follow: c.Follow}
+	options := worker.Options{Config: a.config, Processes: c.Processes, Tags: c.Tags, Concurrency: c.Concurrency, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("jobs")
 	}

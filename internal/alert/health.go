@@ -66,7 +66,7 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 				catalog.New("The queue of %[1]s was paused %[2]s.", "%[1]s のキューは、失敗が続いたため一時停止しています。", process.Name, process.Paused), "mailrun resume " + process.Name})
 		}
 		if !workStopped {
-			problems = append(problems, waiting(s, process, status.Now)...)
+			problems = append(problems, queued(s, status, process)...)
 		}
 	}
 	return slices.Concat(problems, gone(s, status), outbox(s, status), inbox(status), records(status))
@@ -86,23 +86,6 @@ func stopped(s *settings.Settings, status *queue.Status) (problems []Problem) {
 		problems = append(problems, Problem{Stopped, name, text, "mailrun check"})
 	}
 	return problems
-}
-
-func waiting(s *settings.Settings, process queue.ProcessStatus, now time.Time) []Problem {
-	if process.Queued.IsZero() {
-		return nil
-	}
-	calendar := calendarOf(s, process.Name)
-	waited := calendar.Between(process.Queued, now)
-	if limit := s.Alerts.StageAfter.Duration; waited > limit && (process.Served.IsZero() || calendar.Between(process.Served, now) > limit) {
-		return []Problem{{Unserved, process.Name, catalog.New("No worker serves %s, whose next job has waited since %s.",
-			"%s を担当するワーカーがありません。次のジョブは %s から待機しています。", process.Name, clock(s, process.Queued)), "mailrun work " + process.Name}}
-	}
-	if waited > s.Alerts.BacklogAfter.Duration {
-		return []Problem{{Backlog, process.Name, catalog.New("The queue of %s is falling behind: its next job has waited since %s.",
-			"%s のキューが滞留しています。次のジョブは %s から待機しています。", process.Name, clock(s, process.Queued)), "mailrun status"}}
-	}
-	return nil
 }
 
 func calendarOf(s *settings.Settings, process string) hours.Calendar {
@@ -171,6 +154,9 @@ func title(name string) catalog.Text {
 	case Stopped:
 		return catalog.New("The %s stage has stopped", "%s が停止しています", of)
 	case Unserved:
+		if process, tag, tagged := strings.Cut(of, ":"); tagged {
+			return catalog.TagUnservedTitle.With(process, tag)
+		}
 		return catalog.New("No worker serves %s", "%s を担当するワーカーがありません", of)
 	case Backlog:
 		return catalog.New("The queue of %s is falling behind", "%s のキューが滞留しています", of)

@@ -55,7 +55,7 @@ func StartSession(ctx context.Context, c Command) (*Session, Result) {
 	case err == nil:
 		err = errors.New("it printed an answer first")
 	}
-	s.abort(err)
+	s.Abort(err)
 	s.release()
 	if s.exit.Started {
 		err = fmt.Errorf(`the session never printed {"ready": true}: %w`, err)
@@ -145,7 +145,7 @@ func (s *Session) Ask(ctx context.Context, id string, job []byte) Result {
 		err = fmt.Errorf("the session answered for %q while it had job %s", clip.Characters(s.reading.mask().Hide(m.id), 60), id)
 	}
 	if err != nil {
-		s.abort(err)
+		s.Abort(err)
 		return Result{Started: true, Exit: -1, Stderr: s.log.Take(s.reading), Err: err}
 	}
 	s.catchUpOnLog()
@@ -178,8 +178,8 @@ func (s *Session) discardInput() int64 {
 	return left
 }
 
-// abort ends the program without waiting for it to finish its work.
-func (s *Session) abort(cause error) {
+// Abort ends the program without waiting for it to finish its work. The Session must still be closed.
+func (s *Session) Abort(cause error) {
 	s.stop(cause)
 	<-s.gone
 }

@@ -17,6 +17,8 @@ type Status struct {
 	// Now is Redis's clock, against which the other times are to be read.
 	Now       time.Time
 	Processes []ProcessStatus
+	// Seats counts the seats in use, by licence.
+	Seats map[string]int
 	// Stages has "dispatch", "work" and "send", once each has run.
 	Stages map[string]Stage
 	// Faults are the lasting faults that have been alerted, by name.
@@ -37,6 +39,8 @@ type ProcessStatus struct {
 	Paused string
 	// Queued is when the next job or row joined the queue, and Served when a worker last looked at it.
 	Queued, Served time.Time
+	// Routes are its queues by tag and licence, the default one first.
+	Routes []RouteStatus
 }
 
 // Stage is a stage's last run.
@@ -89,16 +93,19 @@ func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error
 		}
 	}
 	var err error
+	if status.Seats, err = q.seatsTaken(ctx, status.Now); err != nil {
+		return nil, err
+	}
 	status.Processes, err = q.processes(ctx, slices.Compact(slices.Sorted(slices.Values(append(known.Val(), processes...)))))
 	return status, err
 }
 
 func (q *Queue) processes(ctx context.Context, names []string) ([]ProcessStatus, error) {
 	pipe := q.client.Pipeline()
-	paused, served, slots := pipe.HGetAll(ctx, q.key("paused")), pipe.HGetAll(ctx, q.key("served")), pipe.HVals(ctx, q.key("slots"))
-	counts, heads := make([]map[State]*redis.IntCmd, len(names)), make([]*redis.StringSliceCmd, len(names))
+	paused, slots := pipe.HGetAll(ctx, q.key("paused")), pipe.HVals(ctx, q.key("slots"))
+	counts := make([]map[State]*redis.IntCmd, len(names))
 	for i, name := range names {
-		counts[i], heads[i] = map[State]*redis.IntCmd{}, pipe.ZRange(ctx, q.key("queue", name), 0, 0)
+		counts[i] = map[State]*redis.IntCmd{}
 		for _, state := range States() {
 			counts[i][state] = pipe.ZCard(ctx, q.key("index", string(state), name))
 		}
@@ -111,21 +118,14 @@ func (q *Queue) processes(ctx context.Context, names []string) ([]ProcessStatus,
 		process, _, _ := strings.Cut(slot, " ")
 		used[process]++
 	}
-	processes, since := make([]ProcessStatus, len(names)), map[int]*redis.StringCmd{}
+	processes := make([]ProcessStatus, len(names))
 	for i, name := range names {
-		processes[i] = ProcessStatus{Name: name, Jobs: map[State]int{}, Slots: used[name], Paused: paused.Val()[name], Served: moment(served.Val()[name])}
+		processes[i] = ProcessStatus{Name: name, Jobs: map[State]int{}, Slots: used[name], Paused: paused.Val()[name]}
 		for state, n := range counts[i] {
 			processes[i].Jobs[state] = int(n.Val())
 		}
-		for _, id := range heads[i].Val() {
-			since[i] = pipe.HGet(ctx, q.key("job", id), "updated_at")
-		}
 	}
-	err := q.exec(ctx, pipe)
-	for i, updated := range since {
-		processes[i].Queued = moment(updated.Val())
-	}
-	return processes, err
+	return processes, q.addRoutes(ctx, processes)
 }
 
 // exec runs a pipeline in which keys may be absent.

@@ -14,6 +14,19 @@ import (
 
 var variableName = lazy.Regexp(`^[A-Za-z_][A-Za-z0-9_]*$`)
 
+// Tags lists the default tag, and then every other that a step is `on`.
+func (s *Settings) Tags() []string {
+	tags := []string{DefaultTag}
+	for _, p := range s.Processes {
+		for _, step := range p.Steps {
+			if step.On != "" && !slices.Contains(tags, step.On) {
+				tags = append(tags, step.On)
+			}
+		}
+	}
+	return tags
+}
+
 // OutputEncoding is what the step's programs print in. Nil is UTF-8.
 func (s *Step) OutputEncoding() encoding.Encoding {
 	if s.OutputCharset == "" {

@@ -1,4 +1,4 @@
--- Records that a stage ran. arg: stage, host, error (if it could not do its work), serves (a worker's processes),
+-- Records that a stage ran. arg: stage, host, error (if it could not do its work), serves (a worker's queues, by name),
 --   without_records (it is a `send` whose settings have none).
 local key = ns .. 'stage:' .. arg.stage
 call('HSET', key, 'ran_at', now, 'host', arg.host, 'error', arg.error or '')

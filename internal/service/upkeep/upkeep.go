@@ -28,7 +28,7 @@ type Keeper struct {
 	beat time.Time
 }
 
-// New returns the keeper of a stage. serves lists a worker's processes.
+// New returns the keeper of a stage. serves lists a worker's queues, by name.
 func New(s *settings.Settings, q *queue.Queue, stage string, serves []string) *Keeper {
 	return &Keeper{s: s, q: q, stage: stage, serves: serves, courier: q.CommandCourier()}
 }
