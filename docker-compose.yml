@@ -1,6 +1,7 @@
 # Redis and the three stages. It needs two folders beside this file: docs/deployment.md says how to make them.
 #
-#   robot/     mailrun.toml, with redis.url = "redis://redis:6379/0", and the steps' programs
+#   robot/     mailrun.toml, with redis.url = "redis://redis:6379/0", and the steps' programs. The [records] that
+#              `mailrun init` turns on are kept here too, in records.db and records/
 #   secrets/   the mailbox's password or key, which the workers never see
 #
 #   docker compose up -d --build --scale work=3
@@ -29,7 +30,8 @@ services:
   # It has no password, so it publishes no port. Look inside with: docker compose exec redis redis-cli
   redis:
     image: redis:7-alpine
-    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory-policy, noeviction]
+    # Keep maxmemory at about half of what the machine can spare. New mail waits when 80% of it is used.
+    command: [redis-server, --appendonly, "yes", --appendfsync, always, --maxmemory, 1gb, --maxmemory-policy, noeviction]
     restart: unless-stopped
     logging: *logging
     volumes:
@@ -53,6 +55,9 @@ services:
   send:
     <<: *mail-stage
     command: [send, --follow]
+    volumes:
+      - ./robot:/robot # it writes the records there
+      - ./secrets:/secrets:ro
 
 volumes:
   redis:

@@ -34,6 +34,8 @@ const (
 	// Records and Reconcile are found and alerted by send: the records cannot be written, or know more than Redis.
 	Records   = "records"
 	Reconcile = "reconcile"
+	// Memory is not alerted: dispatch says so when mail has to wait for room.
+	Memory = "memory"
 )
 
 // Stages lists the stages in the order that a mail passes them.
@@ -69,7 +71,7 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 			problems = append(problems, queued(s, status, process)...)
 		}
 	}
-	return slices.Concat(problems, gone(s, status), outbox(s, status), inbox(status), records(status))
+	return slices.Concat(problems, gone(s, status), outbox(s, status), inbox(status), records(status), NearlyFull(s, status.Memory))
 }
 
 func stopped(s *settings.Settings, status *queue.Status) (problems []Problem) {
@@ -113,6 +115,21 @@ func inbox(status *queue.Status) (problems []Problem) {
 		}
 	}
 	return problems
+}
+
+// nearlyFull is a percentage of maxmemory. It leaves time to act before mail has to wait, at 80.
+const nearlyFull = 70
+
+// NearlyFull returns a problem if Redis is close to its maxmemory.
+func NearlyFull(s *settings.Settings, memory queue.Memory) []Problem {
+	if memory.Percent() < nearlyFull {
+		return nil
+	}
+	text := catalog.RedisNearlyFull.With(memory.Percent(), memory.Limit>>20)
+	if s.Records == nil {
+		text = catalog.JoinWith([]catalog.Text{text, catalog.RecordsFreeRedis}, catalog.Plain(" "))
+	}
+	return []Problem{{Memory, "", text, "mailrun check"}}
 }
 
 func records(status *queue.Status) (problems []Problem) {

@@ -21,6 +21,7 @@ import (
 	"github.com/mailrun/mailrun/dispatcher"
 	"github.com/mailrun/mailrun/internal/demo/embedded"
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/service"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/mailer"
 	"github.com/mailrun/mailrun/worker"
@@ -71,7 +72,7 @@ func open(ctx context.Context) (_ *office, err error) {
 	if o.Settings, err = o.writeSettings(); err != nil {
 		return nil, err
 	}
-	o.Queue, err = o.Settings.Queue(ctx)
+	o.Queue, err = service.Connect(ctx, o.Settings)
 	return o, err
 }
 

@@ -16,6 +16,7 @@ import (
 type Status struct {
 	// Now is Redis's clock, against which the other times are to be read.
 	Now       time.Time
+	Memory    Memory
 	Processes []ProcessStatus
 	// Seats counts the seats in use, by licence.
 	Seats map[string]int
@@ -92,6 +93,7 @@ func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error
 			status.Stages[name] = Stage{moment(h["ran_at"]), moment(h["worked_at"]), h["host"], h["error"]}
 		}
 	}
+	status.Memory = q.Memory(ctx)
 	var err error
 	if status.Seats, err = q.seatsTaken(ctx, status.Now); err != nil {
 		return nil, err

@@ -12,6 +12,17 @@ var (
 		"Redis がバックアップから復元されたか、空になりました。実行済みの処理が再度実行されるおそれがあります。dispatch と work を停止してから reconcile を実行してください。"}
 )
 
+// Redis's memory.
+var (
+	RedisNearlyFull = Text{
+		"Redis uses %d%% of its maxmemory of %d MB. From 80%%, new requests wait in the inbox. Raise maxmemory or shorten retention.",
+		"Redis の使用量が maxmemory（%[2]d MB）の %[1]d%% に達しています。80%% を超えると、新しい依頼は受信トレイで待機します。maxmemory を増やすか、retention を短くしてください。"}
+	RecordsFreeRedis = Text{"With [records], the files of ended jobs leave Redis.", "[records] を設定すると、終了したジョブのファイルは Redis の外に保存されます。"}
+	NoRoomForRows    = Text{
+		"the sheet's %d rows need about %d MB in Redis, which has room for %d MB below 80%% of its maxmemory. No row has run. Raise maxmemory and retry, or cancel and have it sent in parts",
+		"シートの %d 行には Redis に約 %d MB が必要ですが、maxmemory の 80%% までの空きは %d MB です。どの行も実行していません。maxmemory を増やして再実行するか、取り消して分割送信を依頼してください"}
+)
+
 // What became of a mail that did not do what it asked for.
 var (
 	MailReadBefore = Text{"this mail was read before, and did nothing more", "このメールは読み取り済みのため、再度は処理していません"}

@@ -1,6 +1,7 @@
 // Package checkup tries what the stages will need, and says what is wrong and how to fix it.
 //
 // It changes nothing: it opens the inbox read-only, sends no mail, runs no program and writes no Redis key.
+// The one file that it puts in the records' store, it removes again.
 package checkup
 
 import (
@@ -39,13 +40,15 @@ func Run(ctx context.Context, s *settings.Settings) []Finding {
 	var dispatched map[string]bool
 	var servers sync.WaitGroup
 	servers.Go(func() { dispatched = redis.redis(ctx, s) })
+	records := report{topic: "records"}
+	servers.Go(func() { records.records(ctx, s) })
 	checks := make([]*mailboxCheck, len(s.Mailboxes))
 	for i, box := range s.Mailboxes {
 		checks[i] = startMailboxCheck(ctx, &servers, box)
 	}
 	local := slices.Concat(overview(s), senders(s), recipients(s), mailboxes(s), schedules(s), secrets(s), templates(s), programs(s))
 	servers.Wait()
-	findings := slices.Concat(local, redis.findings)
+	findings := slices.Concat(local, redis.findings, records.findings)
 	for _, check := range checks {
 		findings = append(findings, check.findings(s, dispatched[check.box.Name])...)
 	}

@@ -32,6 +32,7 @@ func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched ma
 		r.persistence(server)
 		r.eviction(server)
 	}
+	r.memory(s, status.Memory)
 	r.disturbedJobs(ctx, s, q)
 	dispatched = map[string]bool{}
 	_, dispatched[settings.MainMailbox] = status.Stages["dispatch"]
