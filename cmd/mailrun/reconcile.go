@@ -8,13 +8,18 @@ import (
 	"github.com/mailrun/mailrun/internal/records"
 )
 
-type reconcileCmd struct{}
+type reconcileCmd struct {
+	Done []string `placeholder:"ID" help:"Instead, complete a job that you know did its work after the backup. Its key stays held, and nobody is mailed. Needs no records."`
+}
 
 func (c *reconcileCmd) Run(a *app) error {
+	if len(c.Done) > 0 {
+		return c.markDone(a)
+	}
 	return a.withFlow(func(f engine.Flow) error {
 		done, err := records.Reconcile(a.ctx, f.Settings, f.Queue, operator())
 		if errors.Is(err, records.ErrNoRecords) {
-			return usage("%v, so there is nothing to compare Redis with", err)
+			return usage("%v, so there is nothing to compare Redis with; --done settles a job by hand", err)
 		}
 		printUnknown(a, done, f.Settings.Zone) // Even after an error: a second run would not list these again.
 		printLost(a, done, f.Settings.Zone)
@@ -30,6 +35,22 @@ func (c *reconcileCmd) Run(a *app) error {
 		t.add("outdated notices dropped", done.Notices)
 		t.add("business keys held", done.Keys)
 		a.printf("%s", t)
+		return nil
+	})
+}
+
+func (c *reconcileCmd) markDone(a *app) error {
+	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+		for _, given := range c.Done {
+			id, err := r.ResolveKept(a.ctx, given)
+			if err != nil {
+				return err
+			}
+			if err := records.MarkDone(a.ctx, f.Queue, id, operator()); err != nil {
+				return err
+			}
+			a.printf("%s is completed\n", id)
+		}
 		return nil
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 )
 
 type retryCmd struct {
@@ -28,13 +29,13 @@ func (c *retryCmd) Validate() error {
 }
 
 func (c *retryCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
+	return a.withReader(func(f engine.Flow, r *records.Reader) error {
 		orders, err := c.orders(a, f)
 		if err != nil {
 			return err
 		}
 		for _, order := range orders {
-			if j, refusal := f.Retry(a.ctx, order, c.FromStep); refusal != nil {
+			if j, refusal := c.retry(a, f, r, order); refusal != nil {
 				a.complain(refusal)
 				err = errReported
 			} else {
@@ -43,6 +44,13 @@ func (c *retryCmd) Run(a *app) error {
 		}
 		return err
 	})
+}
+
+func (c *retryCmd) retry(a *app, f engine.Flow, r *records.Reader, order engine.Order) (_ *engine.Job, err error) {
+	if order.ID, err = r.ResolveKept(a.ctx, order.ID); err != nil {
+		return nil, err
+	}
+	return f.Retry(a.ctx, order, c.FromStep)
 }
 
 func (c *retryCmd) orders(a *app, f engine.Flow) (orders []engine.Order, err error) {

@@ -28,6 +28,7 @@ type statusJSON struct {
 	SlotsUsed int           `json:"slots_used"`
 	Slots     int           `json:"slots,omitempty"`
 	Outbox    int           `json:"outbox"`
+	Memory    queue.Memory  `json:"redis_memory"`
 	Dead      int           `json:"dead"`
 	Ignored   int           `json:"ignored"`
 	Stages    []stageJSON   `json:"stages"`
@@ -112,7 +113,7 @@ func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 	view := &statusJSON{
 		Processes: []processJSON{}, Batches: []job.JSON{}, Problems: []problemJSON{},
 		Waiting: []waitJSON{}, Tags: tagsOf(s, status), Licences: licencesOf(s, status),
-		Slots: int(s.Slots), Outbox: status.Outbox, Dead: status.Dead, Ignored: status.Ignored,
+		Slots: int(s.Slots), Outbox: status.Outbox, Dead: status.Dead, Memory: status.Memory, Ignored: status.Ignored,
 	}
 	for _, p := range status.Processes {
 		line := processJSON{Name: p.Name, Jobs: p.Jobs, SlotsUsed: p.Slots, Paused: p.Paused}
@@ -170,6 +171,11 @@ func (v *statusJSON) print(a *app, zone *time.Location) {
 	v.addRobots(&rest, zone)
 	if v.Slots > 0 {
 		rest.add("slots", fmt.Sprintf("%d of %d in use", v.SlotsUsed, v.Slots))
+	}
+	if m := v.Memory; m.Limit > 0 {
+		rest.add("redis", fmt.Sprintf("%d of %d MB in use (%d%%)", m.Used>>20, m.Limit>>20, m.Percent()))
+	} else if m.Used > 0 {
+		rest.add("redis", fmt.Sprintf("%d MB in use, and no maxmemory is set", m.Used>>20))
 	}
 	rest.add("outbox", fmt.Sprintf("%d unsent, %d dead", v.Outbox, v.Dead))
 	rest.add("ignored", fmt.Sprintf("%d (\"mailrun ignored\" says why)", v.Ignored))

@@ -107,7 +107,20 @@ func (f Flow) makeRows(ctx context.Context, j *Job, by string) error {
 			return err
 		}
 	}
+	left := reading.Sheet.Rows
+	room, err := f.rowRoom(ctx, j, len(left))
+	if err != nil {
+		return err
+	}
 	for chunk := range slices.Chunk(reading.Sheet.Rows, rowsAtOnce) {
+		refusal, err := room.refusal(ctx, left)
+		if err != nil {
+			return err
+		}
+		if !refusal.IsZero() {
+			return f.Apply(j, job.Stopped{Failure: queue.NotStarted, Reason: refusal})
+		}
+		left = left[len(chunk):]
 		var entries []queue.Entry
 		for _, row := range chunk {
 			if entry, taken := j.RowEntry(row); taken {

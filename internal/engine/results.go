@@ -28,10 +28,23 @@ func Results(ctx context.Context, q *queue.Queue, id, event string, batch *notic
 	if err != nil {
 		return sheet.File{}, nil, err
 	}
+	each := func(visit func(*queue.Job) error) error { return q.Each(ctx, queue.Filter{Parent: id}, visit) }
+	return ResultsOf(ctx, q, Rows{each, resent}, event, batch, language)
+}
+
+// Rows are a batch's rows, wherever they are kept.
+type Rows struct {
+	Each func(visit func(*queue.Job) error) error
+	// Resent is that of the batch's [job.Batch].
+	Resent map[int]string
+}
+
+// ResultsOf is [Results] for rows that Redis may have purged.
+func ResultsOf(ctx context.Context, q *queue.Queue, rows Rows, event string, batch *notice.Batch, language string) (annotated sheet.File, rowFiles []queue.File, err error) {
 	results := map[int]sheet.Result{}
-	err = q.Each(ctx, queue.Filter{Parent: id}, func(row *queue.Job) error {
+	err = rows.Each(func(row *queue.Job) error {
 		var files []queue.File
-		results[row.Row], files = RowResult(row, event, resent[row.Row], language)
+		results[row.Row], files = RowResult(row, event, rows.Resent[row.Row], language)
 		for _, file := range files {
 			file.Name = fmt.Sprintf("row %d - %s", row.Row, file.Name)
 			rowFiles = append(rowFiles, file)

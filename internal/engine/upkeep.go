@@ -3,7 +3,6 @@ package engine
 import (
 	"context"
 	"errors"
-	"time"
 
 	"github.com/rs/zerolog"
 
@@ -17,10 +16,7 @@ import (
 // jobs that are due, and purges what is past retention.
 func (f Flow) Upkeep(ctx context.Context) error {
 	s := f.Settings
-	memory := max(s.Retention.Duration, 24*time.Hour)
-	for _, mailbox := range s.Mailboxes {
-		memory = max(memory, mailbox.Reading.MaxAge.Duration)
-	}
+	memory := s.MailMemory()
 	for changed := true; changed; {
 		overdue, err := f.Queue.Upkeep(ctx, queue.Upkeep{Retention: s.Retention.Duration, Memory: memory, Lost: f.lostAlert})
 		if err != nil {

@@ -104,7 +104,8 @@ type Job struct {
 
 	token   string            // the lease, in a job from Claim
 	stored  map[string]string // the hash as last read or written
-	damaged bool              // its hash was edited by hand, and cannot be read whole
+	order   int64
+	damaged bool // its hash was edited by hand, and cannot be read whole
 }
 
 // Rows counts a batch's rows by outcome.
@@ -183,7 +184,7 @@ func decodeJob(id string, h map[string]string) (*Job, error) {
 		Created: moment(h["created_at"]), Updated: moment(h["updated_at"]), Ended: moment(h["ended_at"]), stored: h,
 		Name: h["name"], Mailbox: h["mailbox"], Caller: h["caller"], WaitsFor: Wait(h["waits_for"]),
 		Tag: h["tag"], Licence: h["licence"], Owner: h["owner"], Child: h["child"], Mailed: decodeMailed(h),
-		Repeats: h["repeats"], HeldRows: number(h["rows_repeats"]),
+		Repeats: h["repeats"], HeldRows: number(h["rows_repeats"]), order: int64(number(h["order"])),
 	}
 	if h["rows_left"] != "" {
 		j.Rows = &Rows{

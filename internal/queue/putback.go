@@ -19,6 +19,8 @@ type Recovered struct {
 	Replaces int
 	// Archived lists the job's files that the archive has.
 	Archived []File
+	// KnownAs, if set, lets later jobs know that they repeat it.
+	KnownAs *Repeat
 	// By and What, if given, make it a new version with this line of history.
 	By, What string
 }
@@ -31,6 +33,7 @@ func (q *Queue) PutBack(ctx context.Context, jobs ...Recovered) error {
 		for i, job := range chunk {
 			wire[i] = args{"id": job.ID, "version": job.Replaces, "fields": job.Fields, "by": job.By}.
 				with("what", job.What, job.What != "").
+				with("known_as", job.KnownAs.wire(), job.KnownAs != nil).
 				with("history", asTexts(job.History), len(job.History) > 0).
 				with("sent", asTexts(job.Sent), len(job.Sent) > 0).
 				with("freed", wireFreed(job.Archived), len(job.Archived) > 0)

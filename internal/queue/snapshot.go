@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -29,8 +30,9 @@ func (s Snapshot) With(job *Job) Snapshot {
 	s.Fields = maps.Clone(s.Fields)
 	maps.Copy(s.Fields, job.fields())
 	s.Fields["state"] = string(job.State)
-	if !job.State.Ended() {
-		s.Fields["ended_at"] = ""
+	s.Fields["ended_at"] = ""
+	if job.State.Ended() && !job.Ended.IsZero() {
+		s.Fields["ended_at"] = strconv.FormatInt(job.Ended.UnixMilli(), 10)
 	}
 	maps.DeleteFunc(s.Fields, func(_, value string) bool { return value == "" })
 	return s
@@ -41,7 +43,7 @@ func (s Snapshot) Lines() (changes []Line, sent []Sent) {
 	for _, raw := range s.History {
 		var entry logEntry
 		_ = json.Unmarshal(raw, &entry) // it was checked when it was read
-		changes = append(changes, Line{At: time.UnixMilli(entry.At), By: entry.By, What: entry.What})
+		changes = append(changes, Line{At: time.UnixMilli(entry.At), By: entry.By, What: entry.What, WhatJA: entry.WhatJA})
 	}
 	for _, raw := range s.Sent {
 		var entry logEntry
@@ -52,7 +54,7 @@ func (s Snapshot) Lines() (changes []Line, sent []Sent) {
 }
 
 // Order is a request's number in the order of arrival, as [Filter.Cursor] counts. It is for a job that was read.
-func (j *Job) Order() int64 { return int64(number(j.stored["order"])) }
+func (j *Job) Order() int64 { return j.order }
 
 // Snapshots returns one snapshot for each id.
 func (q *Queue) Snapshots(ctx context.Context, ids ...string) ([]Snapshot, error) {

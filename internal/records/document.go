@@ -51,16 +51,17 @@ type document struct {
 
 type decisionMade struct {
 	Decision
-	// Void is set if the request was changed afterwards, or the approver took it back.
+	// Void is set if it counts no longer: the request was changed afterwards, or the step ended without enough approvals.
 	Void bool `json:"void,omitempty"`
 }
 
 type question struct {
-	By       string    `json:"by"`
-	At       time.Time `json:"at"`
-	Text     string    `json:"text"`
-	Answer   string    `json:"answer"`
-	Answered time.Time `json:"answered_at,omitzero"`
+	By         string    `json:"by"`
+	At         time.Time `json:"at"`
+	Text       string    `json:"text"`
+	Answer     string    `json:"answer"`
+	AnsweredBy string    `json:"answered_by,omitempty"`
+	Answered   time.Time `json:"answered_at,omitzero"`
 }
 
 type stepDone struct {

@@ -15,6 +15,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -163,7 +164,7 @@ func (r *Reader) filesInForce(ctx context.Context, record *Record) ([]placedFile
 // allFiles adds to the files in force those that were replaced, came with an answer, or were left by an earlier step.
 func (r *Reader) allFiles(ctx context.Context, record *Record) ([]placedFile, error) {
 	files, err := r.filesInForce(ctx, record)
-	if err != nil && !errors.Is(err, queue.ErrNotFound) { // The sheet is among the input, and is marked as missing there.
+	if err != nil && !errors.Is(err, engine.ErrSheet) { // The sheet is among the input all the same, and the page has its rows.
 		return nil, err
 	}
 	others := slices.Clone(record.AllFiles)

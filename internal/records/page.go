@@ -41,6 +41,11 @@ func (r *Reader) writePage(w io.Writer, doc *document) error {
 		view.Language = process.Language
 		view.Label = process.Title().In(view.Language)
 	}
+	for i, line := range view.Timeline {
+		if view.Language == catalog.Japanese && line.WhatJA != "" {
+			view.Timeline[i].What = line.WhatJA
+		}
+	}
 	for _, sent := range doc.Notices {
 		view.Timeline = append(view.Timeline, queue.Line{At: sent.At, By: "send", What: catalog.RecordSent.With(sent.Event, sent.To).In(view.Language)})
 	}

@@ -3,10 +3,8 @@ package records
 import (
 	"encoding/json"
 	"strings"
-	"time"
 
 	"github.com/mailrun/mailrun/internal/job"
-	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -18,28 +16,37 @@ func progressOf(stored *queue.Job) *job.Progress {
 
 // decisionsOf lists the decisions that count now.
 func decisionsOf(stored *queue.Job) (decisions []Decision) {
-	for _, done := range progressOf(stored).Done {
-		if done.How == job.Approved {
-			decisions = append(decisions, Decision{Step: done.Step, By: done.By, Decision: approved})
-		}
+	if !strings.Contains(stored.Progress, `"by"`) { // Most jobs have none, and need not be decoded.
+		return nil
+	}
+	add := func(a job.Approval, decision string) {
+		decisions = append(decisions, Decision{
+			Step: a.Step, By: a.By, For: a.For, At: a.At, Asked: a.AskedAt, Decision: decision, Comment: a.Comment, Words: a.Words,
+		})
+	}
+	progress := progressOf(stored)
+	for _, approval := range progress.Approvals() {
+		add(approval, approved)
+	}
+	if progress.Refusal != nil {
+		add(*progress.Refusal, rejected)
 	}
 	return decisions
 }
 
 func stepsOf(stored *queue.Job) (steps []stepDone) {
 	for _, done := range progressOf(stored).Done {
-		steps = append(steps, stepDone{Step: done.Step, How: done.How, By: done.By, Text: done.Text})
+		steps = append(steps, stepDone{Step: done.Step, How: done.How, By: done.By, Text: done.Text, Child: done.Child})
 	}
 	return steps
 }
 
-func questionsOf(*queue.Job) []question { return nil }
-
-func failAsUnknown(stored *queue.Job, why catalog.Text, _ time.Time) {
-	stored.State = queue.Failed
-	stored.Failure = queue.Unknown
-	stored.Touched = true
-	stored.Reason = why.EN
+// questionsOf leaves out the tokens.
+func questionsOf(stored *queue.Job) (questions []question) {
+	for _, q := range progressOf(stored).Questions {
+		questions = append(questions, question{By: q.By, At: q.At, Text: q.Text, Answer: q.Answer, AnsweredBy: q.AnsweredBy, Answered: q.AnsweredAt})
+	}
+	return questions
 }
 
 // filesOf lists every file that a job names, wherever in its progress that is.

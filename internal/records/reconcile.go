@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records/database"
@@ -78,13 +79,7 @@ func (c *reconciling) run(ctx context.Context) (err error) {
 }
 
 // remembered is the time since which Redis must know a mail again, lest it be read and run a second time.
-func (c *reconciling) remembered() time.Time {
-	memory := max(c.s.Retention.Duration, 24*time.Hour)
-	for _, mailbox := range c.s.Mailboxes {
-		memory = max(memory, mailbox.Reading.MaxAge.Duration)
-	}
-	return c.now.Add(-memory)
-}
+func (c *reconciling) remembered() time.Time { return c.now.Add(-c.s.MailMemory()) }
 
 // compareRecent goes through the records that Redis should know of.
 func (c *reconciling) compareRecent(ctx context.Context) error {
@@ -99,7 +94,7 @@ func (c *reconciling) compareRecent(ctx context.Context) error {
 			if err := c.compare(ctx, record); err != nil {
 				return err
 			}
-			if job := jobOf(record); job != nil && job.State.Ended() && !record.Lost {
+			if recorded := jobOf(record); recorded != nil && recorded.State.Ended() && !record.Lost {
 				ended = append(ended, record.ID)
 			}
 		}
@@ -120,7 +115,7 @@ func (c *reconciling) compareOpen(ctx context.Context) error {
 			if errors.Is(err, queue.ErrNotFound) {
 				return nil
 			}
-			if job := jobOf(record); err != nil || job == nil || !job.State.Ended() {
+			if recorded := jobOf(record); err != nil || recorded == nil || !recorded.State.Ended() {
 				return err
 			}
 			return c.compare(ctx, record)
@@ -212,8 +207,9 @@ func (c *reconciling) putBack(ctx context.Context, record database.Request, kept
 	if err != nil {
 		return err
 	}
-	recovered := c.recover(record.Snapshot, kept, reason)
+	recovered := c.recovered(record.Snapshot, kept, reason)
 	recovered.Archived = files[0]
+	recovered.KnownAs = c.open(record).KnownAs(nil)
 	// The notices go first and the rows before the batch's last word, so that a second run finds what is left to do.
 	if err := c.drop(ctx, record.ID, c.unsent[record.ID]); err != nil {
 		return err
@@ -233,7 +229,7 @@ func (c *reconciling) putBack(ctx context.Context, record database.Request, kept
 
 // putBackRows stops a batch, as failed and at its first version, and mends its rows. It returns that version.
 func (c *reconciling) putBackRows(ctx context.Context, record database.Request, kept *queue.Job, files map[int][]queue.File) (int, error) {
-	stopped := c.recover(record.Snapshot, kept, catalog.WentFurther)
+	stopped := c.recovered(record.Snapshot, kept, catalog.WentFurther)
 	stopped.What = ""
 	stopped.Fields["version"] = "1"
 	if err := c.q.PutBack(ctx, stopped); err != nil {
@@ -249,6 +245,7 @@ func (c *reconciling) putBackRows(ctx context.Context, record database.Request, 
 
 // eachRowBehind visits, some at a time, what is to replace the rows that Redis lacks or has an earlier version of.
 func (c *reconciling) eachRowBehind(ctx context.Context, batch database.Request, visit func([]queue.Recovered) error) error {
+	request := c.open(batch)
 	for after := int64(0); ; {
 		records, err := c.database.Rows(ctx, batch.Ordinal, after, false, defaultLimit)
 		if err != nil || len(records) == 0 {
@@ -277,7 +274,9 @@ func (c *reconciling) eachRowBehind(ctx context.Context, batch database.Request,
 			if recorded.State.Ended() || recorded.State == queue.Queued && recorded.Version == 1 {
 				reason = catalog.Text{}
 			}
-			behind = append(behind, c.recover(record, kept, reason))
+			recovered := c.recovered(record, kept, reason)
+			recovered.KnownAs = request.KnownAs(recorded)
+			behind = append(behind, recovered)
 		}
 		if len(behind) == 0 {
 			continue
@@ -288,15 +287,18 @@ func (c *reconciling) eachRowBehind(ctx context.Context, batch database.Request,
 	}
 }
 
-// recover makes of a record what is to replace kept. With a reason, that is a failed job.
-func (c *reconciling) recover(record queue.Snapshot, kept *queue.Job, reason catalog.Text) queue.Recovered {
+// open reads a record under the settings. Nothing is decided, so it needs no seed for tokens.
+func (c *reconciling) open(record database.Request) *job.Job { return job.Open(jobOf(record), c.s, "") }
+
+// recovered makes of a record what is to replace kept. With a reason, that is a failed job.
+func (c *reconciling) recovered(record queue.Snapshot, kept *queue.Job, reason catalog.Text) queue.Recovered {
 	recovered := queue.Recovered{Snapshot: record}
 	if kept != nil {
 		recovered.Replaces = kept.Version
 	}
-	if job, err := record.Job(); err == nil && !reason.IsZero() {
-		failAsUnknown(job, reason, c.now)
-		recovered.Snapshot = record.With(job)
+	if stored, err := record.Job(); err == nil && !reason.IsZero() {
+		job.FailAsUnknown(stored, reason)
+		recovered.Snapshot = record.With(stored)
 		recovered.By = c.by
 		recovered.What = "failed by reconcile: " + reason.EN
 	}

@@ -92,7 +92,7 @@ func (c *reconciling) stopRepeat(ctx context.Context, id, holder string) error {
 	if held, err := c.q.KeyHolder(ctx, job.Process, job.Key); err != nil || held == id {
 		return err
 	}
-	recovered := c.recover(snapshots[0], job, catalog.KeyWasHeld.With(holder))
+	recovered := c.recovered(snapshots[0], job, catalog.KeyWasHeld.With(holder))
 	if err := c.q.PutBack(ctx, recovered); err != nil {
 		return err
 	}

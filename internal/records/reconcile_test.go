@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"testing"
 
+	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -20,7 +21,7 @@ func (r *rig) state(id string) string {
 
 // comesAgain adds a job as its mail would, and returns what came of that.
 func (r *rig) comesAgain(id, key string) queue.Outcome {
-	outcomes, err := r.q.Add(r.t.Context(), "dispatch", queue.Entry{Job: &queue.Job{ID: id, Process: "pay", From: aiko, State: queue.Queued, Key: key}})
+	outcomes, err := r.q.Add(r.t.Context(), "dispatch", queue.Entry{Job: &queue.Job{ID: id, Process: "pay", From: aiko, State: queue.Queued, Key: key}, TakenReason: "taken"})
 	must(r.t, err)
 	return outcomes[0]
 }
@@ -137,4 +138,38 @@ func reconcilesLate(t *testing.T, r *rig) {
 	equal(t, len(r.keys("queue:*")), 0)
 	r.record()
 	equal(t, summary(r.reconcile()), nothingToDo)
+}
+
+func TestReconcileKnowsRepeatsAgain(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, sqliteAndFolder(t))
+	r.configure(`repeats_within = "7d"`)
+	paid := r.finish(queue.Job{Params: map[string]string{"amount": "5"}}, queue.Completed)
+	r.record()
+	r.loseRedis()
+	r.reconcile()
+	again := job.Open(&queue.Job{ID: "again", Process: "pay", From: aiko, State: queue.Queued, Params: paid.Params, Progress: paid.Progress}, r.s, "")
+	outcomes, err := r.q.Add(t.Context(), "dispatch", queue.Entry{Job: again.Job, Repeat: again.Repeat()})
+	must(t, err)
+	first, _ := outcomes[0].Repeats()
+	equal(t, first, paid.ID)
+}
+
+func TestMarkDoneHoldsKeysAndTellsNobody(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, pair{})
+	batch := r.batch(2)
+	paid := r.add(queue.Job{Key: "inv-1"})
+	r.become(paid, queue.Queued, noticeOf(paid, "received"))
+	for _, id := range []string{paid.ID, batch.ID} {
+		must(t, MarkDone(t.Context(), r.q, id, "operator"))
+		equal(t, r.state(id), "completed/")
+		equal(t, MarkDone(t.Context(), r.q, id, "operator") != nil, true)
+	}
+	equal(t, *r.job(batch.ID).Rows, queue.Rows{Completed: 2})
+	equal(t, r.send(), "")
+	equal(t, len(r.keys("queue:*")), 0)
+	r.purge()
+	equal(t, r.comesAgain("resent", "inv-1"), queue.Refused)
+	equal(t, r.holder("k2"), batch.ID+"-2")
 }

@@ -39,7 +39,7 @@ func sqliteAndFolder(t testing.TB) pair {
 	dir := filepath.Join(t.TempDir(), "記録 #1?")
 	path := filepath.Join(dir, "records.db")
 	return pair{
-		table: fmt.Sprintf("[records]\ndatabase = %q\nfiles = %q\n", "sqlite:"+path, filepath.Join(dir, "files")),
+		table: fmt.Sprintf("[records]\ndatabase = %q\nfiles = %q\n", "sqlite:"+path, filepath.Join(dir, "records")),
 		stop: func() func() {
 			must(t, os.Rename(path, path+".aside"))
 			must(t, os.Mkdir(path, 0o700))

@@ -46,6 +46,15 @@ func (s *Settings) Keep(process string) time.Duration {
 	return s.Records.Keep.Duration
 }
 
+// MailMemory is how long a mail is known again after its job was purged, lest it be read and run a second time.
+func (s *Settings) MailMemory() time.Duration {
+	memory := max(s.Retention.Duration, 24*time.Hour)
+	for _, mailbox := range s.Mailboxes {
+		memory = max(memory, mailbox.Reading.MaxAge.Duration)
+	}
+	return memory
+}
+
 func (s *Settings) prepareRecords(c checker) {
 	for _, p := range s.Processes {
 		in := c.in("process %q: ", p.Name)

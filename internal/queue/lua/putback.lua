@@ -1,11 +1,11 @@
 -- Replaces jobs with what the records have of them, after Redis was restored or lost. It posts no notice.
--- arg.jobs: {id, version (the one that Redis has, or 0), fields, history, sent, freed {id, json}, by, what}.
+-- arg.jobs: {id, version (the one that Redis has, or 0), fields, history, sent, freed {id, json}, known_as, by, what}.
 -- A job with `what` is a new version, which the records do not have yet. A request is put back ended or failed,
 -- and before its rows. Returns how many jobs had changed meanwhile, which are left as they are.
 
 -- is_counted reports whether Redis keeps a field in step with the rows that it has, so that the record's is no use.
 local function is_counted(field)
-  return field ~= 'rows_touched' and (string.sub(field, 1, 5) == 'rows_' or string.sub(field, 1, 8) == 'next_row')
+  return field ~= 'rows_touched' and field ~= 'rows_repeats' and (string.sub(field, 1, 5) == 'rows_' or string.sub(field, 1, 8) == 'next_row')
 end
 
 local function take_out(old, fields)
@@ -55,6 +55,10 @@ for _, new in ipairs(arg.jobs) do
     write(new)
     local job = load(new.id)
     if job.parent then list_row(job) else list_request(job, new.fields.ended_at) end
+    if new.known_as and now - new.fields.created_at < new.known_as.within then
+      note_recent(job.id, new.known_as)
+      call('ZADD', ns .. 'recent:' .. new.known_as.fingerprint, 'XX', new.fields.created_at, job.id)
+    end
     if new.what then
       record(job, new.by, new.what)
     elseif old then -- It may have files that are yet to be freed.
