@@ -12,7 +12,7 @@ import (
 )
 
 // version is the schema's. Each has the files schema/N.sql for both databases, and one for each alone.
-// A released version is never edited: testdata has a sample of each, which every later release must open.
+// A released version is never edited: ../testdata has a sample of each, which every later release must open.
 const version = 1
 
 const versionTable = "schema_version"

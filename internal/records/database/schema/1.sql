@@ -93,6 +93,7 @@ CREATE TABLE mails (
 );
 CREATE INDEX mails_by_job ON mails (job_id, ordinal);
 CREATE INDEX mails_by_process ON mails (process, ordinal);
+CREATE INDEX mails_by_action ON mails (action, ordinal);
 
 -- A key outlasts the record of its job. The hash is there because PostgreSQL cannot index a long text.
 CREATE TABLE business_keys (
