@@ -49,7 +49,9 @@ func printLeft(a *app, forgotten records.Forgotten) {
 			t.add(what+": "+strconv.Itoa(count), why)
 		}
 	}
-	counted("business keys", forgotten.Keys, "they stay held, so that the work is not done twice")
+	if forgotten.Keys > 0 {
+		t.add("business keys", "any that these requests took stay held, so that the work is not done twice")
+	}
 	counted("files", forgotten.Shared, "another job has the same content")
 	counted("decisions", forgotten.Decided, "they belong to the records of other people's requests")
 	if len(t) > 0 {

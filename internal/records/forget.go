@@ -17,7 +17,7 @@ type Forgotten struct {
 	Requests, Mails int
 	// Files counts the contents removed from the store, and Shared those that stay because another job has them.
 	Files, Shared int
-	// Keys counts the erased requests whose business key stays held.
+	// Keys counts the erased requests that hold a business key, or whose rows may.
 	Keys int
 	// Decided counts other people's requests that the person approved or refused. They stay as they are.
 	Decided int
@@ -125,7 +125,7 @@ func (f *forgetting) eraseRequests(ctx context.Context, jobs []*queue.Job) error
 			continue
 		}
 		f.Requests++
-		if job.Key != "" {
+		if job.Key != "" || job.Rows != nil {
 			f.Keys++
 		}
 	}

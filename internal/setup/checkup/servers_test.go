@@ -52,7 +52,7 @@ func TestItChangesNothing(t *testing.T) {
 }
 
 func TestASoundRobotHasNoWarning(t *testing.T) {
-	r := newRig(t, "--appendfsync", "always")
+	r := newRig(t, "--appendfsync", "always", "--maxmemory", "1gb")
 	box := testbed.IMAP(t, testbed.TLS(auth.ImplicitTLS))
 	for _, folder := range []string{"Archive", "Rejected"} {
 		must(t, box.Client().Create(folder, nil).Wait())
@@ -141,8 +141,9 @@ func TestMailThatIsAlreadyInTheInbox(t *testing.T) {
 
 func TestRedisThatCanForget(t *testing.T) {
 	for arguments, want := range map[string]string{
-		"--appendonly no":                                  "appendonly yes",
-		"--appendfsync everysec":                           "appendfsync always",
+		"--appendonly no":        "appendonly yes",
+		"--maxmemory 0":          "maxmemory with",
+		"--appendfsync everysec": "appendfsync always",
 		"--maxmemory 64mb --maxmemory-policy allkeys-lru":  "maxmemory-policy noeviction",
 		"--maxmemory 64mb --maxmemory-policy volatile-ttl": "maxmemory-policy noeviction",
 	} {
@@ -155,7 +156,7 @@ func TestRedisThatCanForget(t *testing.T) {
 }
 
 func TestRedisThatHidesItsSettings(t *testing.T) {
-	found := newRig(t, "--rename-command", "CONFIG", "").check()
+	found := newRig(t, "--rename-command", "CONFIG", "", "--maxmemory", "1gb").check()
 	found.has(checkup.Note, "redis", "appendfsync always")
 	found.atMost(checkup.Note, "redis")
 }

@@ -1,0 +1,61 @@
+//go:build linux
+
+package faults
+
+import (
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+// TestRecordsSurviveKills kills send at random moments, then empties Redis and asks the records for everything.
+func TestRecordsSurviveKills(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{lease: shortLease})
+	r.write("mailrun.toml", strings.Join(r.lines("mailrun.toml"), "\n")+"\n[records]\n")
+	for send := (killer{window: 100 * time.Millisecond}); send.landed < kills; {
+		r.askAny(1)
+		r.run("dispatch", "work")
+		send.strike(r.start("send"), r.dice.Float64())
+		r.answer()
+	}
+	r.await("the work and the records to end", func() bool {
+		r.tick()
+		return r.settled() && r.db.Exists(t.Context(), key("unrecorded"), key("unfreed")).Val() == 0
+	})
+	list := func() (lines []string) {
+		for _, job := range r.jobs() {
+			lines = append(lines, job.ID+" "+job.State)
+		}
+		return lines
+	}
+	before := list()
+	must(t, r.db.FlushAll(t.Context()).Err())
+	if after := list(); len(after) == 0 || !slices.Equal(before, after) {
+		t.Fatalf("the records have %q, and Redis had %q", after, before)
+	}
+	for _, job := range r.jobs() {
+		if job.State == "completed" {
+			r.run("job " + job.ID + " --save saved/" + job.ID) // which checks every file
+		}
+	}
+}
+
+func TestSheetWaitsForAnOperatorWhereRedisHasNoRoom(t *testing.T) {
+	t.Parallel()
+	r := newRig(t, setup{})
+	if r.db.ConfigSet(t.Context(), "maxmemory", "8mb").Err() != nil {
+		t.Skip("this needs the real redis-server")
+	}
+	r.askSized(batch, 5000)
+	r.run("dispatch", "work")
+	r.expectStates("failed")
+	id := r.jobs()[0].ID
+	if reason := r.db.HGet(t.Context(), key("job:"+id), "reason").Val(); !strings.Contains(reason, "maxmemory") {
+		t.Errorf("the reason is %q", reason)
+	}
+	if rows := r.jobs("--parent", id); len(rows) > 0 {
+		t.Errorf("%d rows were made", len(rows))
+	}
+}
