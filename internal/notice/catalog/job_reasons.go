@@ -97,11 +97,14 @@ var (
 		"%s:「%s」はすでに処理中または処理済みのため、重複して実行しませんでした。",
 	}
 	EqualsFailed = Text{
-		"It equals job %s, which has failed and is with the operators.",
-		"同じ内容の依頼（%s）がエラーで停止しており、運用担当者が対応中です。",
+		"It equals job %s, which has failed and is with the operators. The reply \"run anyway\" starts it all the same.",
+		"同じ内容の依頼（%s）がエラーで停止しており、運用担当者が対応中です。別件であれば、「再実行」の返信で処理を開始します。",
 	}
-	EqualsEarlier = Text{"It equals job %s, which is under way or done.", "同じ内容の依頼（%s）が処理中または処理済みです。"}
-	RowRepeats    = Text{
+	EqualsEarlier = Text{
+		"It equals job %s, which is under way or done. The reply \"run anyway\" starts it all the same.",
+		"同じ内容の依頼（%s）が処理中または処理済みです。別件であれば、「再実行」の返信で処理を開始します。",
+	}
+	RowRepeats = Text{
 		"An earlier request had the same row, so it was not run again.",
 		"以前の依頼に同じ行があるため、重複して実行しませんでした。",
 	}
