@@ -41,6 +41,8 @@ func literal(expression ast.Expr) string {
 	switch e := expression.(type) {
 	case *ast.BinaryExpr:
 		return literal(e.X) + literal(e.Y)
+	case *ast.KeyValueExpr:
+		return literal(e.Value)
 	case *ast.BasicLit:
 		text, _ := strconv.Unquote(e.Value)
 		return text
