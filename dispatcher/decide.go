@@ -212,8 +212,8 @@ func (d decision) judgeRequest(ctx context.Context, s *settings.Settings) (decis
 	if d.refusal = d.refuse(s); !d.refusal.IsZero() {
 		return d.to(reject, d.refusal.In(s.Language)), nil
 	}
-	checked, err := within(ctx, d.budget, func(context.Context) (engine.Checked, error) {
-		return engine.Check(s, d.process, d.given, attachments(d.mail))
+	checked, err := within(ctx, d.budget, func(ctx context.Context) (engine.Checked, error) {
+		return engine.CheckContext(ctx, s, d.process, d.given, attachments(d.mail))
 	})
 	if cause, refused := errors.AsType[catalog.Text](err); refused {
 		d.refusal = cause

@@ -28,6 +28,8 @@ type Verdict struct {
 	Sources    []Source     `json:"sources"`
 	PassedOver []PassedOver `json:"passed_over"`
 	Notes      []string     `json:"notes"`
+	// Sheet says, a line each, where the rows came from, what was passed over, and which rows are wrong.
+	Sheet []string `json:"sheet,omitempty"`
 	// ForwardedFrom is who wrote the mail that this one forwards, as the forward states it.
 	ForwardedFrom string `json:"forwarded_from"`
 	// Verified says whether the mail is from its From address. Verification says why, and Header is the proof.
@@ -104,6 +106,7 @@ func explain(ctx context.Context, s *settings.Settings, m fetched) (Verdict, err
 		v.Process = d.process.Name
 	}
 	d.explainValues(&v, s.Language)
+	d.explainSheet(&v, s.Language)
 	for _, file := range d.mail.Files {
 		v.Attachments = append(v.Attachments, Attachment{file.Name, file.Size, file.SHA256})
 	}

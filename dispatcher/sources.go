@@ -67,3 +67,13 @@ func (d decision) source(field value.Field) Source {
 	}
 	return source
 }
+
+// explainSheet adds to a verdict how its sheet was read, if it has one that could be.
+func (d decision) explainSheet(v *Verdict, language string) {
+	if d.checked == nil || d.checked.Sheet() == nil {
+		return
+	}
+	for _, line := range d.checked.Sheet().Explain() {
+		v.Sheet = append(v.Sheet, line.In(language))
+	}
+}

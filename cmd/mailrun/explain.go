@@ -64,6 +64,9 @@ func printVerdict(a *app, path string, v dispatcher.Verdict) {
 	for _, file := range v.Attachments {
 		t.add("file", fmt.Sprintf("%s (%d bytes)", file.Name, file.Size))
 	}
+	for _, line := range v.Sheet {
+		t.add("sheet", line)
+	}
 	for _, rule := range v.Rules {
 		if rule.Fits {
 			t.add("rule", rule.Process+": yes, "+rule.Reason)

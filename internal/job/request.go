@@ -67,6 +67,9 @@ func (c Checked) With(reading Reading) Checked {
 	return c
 }
 
+// Sheet returns the rows that were read, or nil.
+func (c Checked) Sheet() *sheet.Sheet { return c.sheet }
+
 // Reason lists every problem, one on each line.
 func (c Checked) Reason(language string) string { return catalog.Join(c.Problems).In(language) }
 

@@ -107,6 +107,8 @@ var (
 	SheetUnreadColumns = Text{"These columns were not read: %s. The sheet has no column for: %s.", "次の列は読み取っていません: %s。また、次の項目の列はありませんでした: %s。"}
 	SheetUnread        = Text{"No rows were taken from %s.", "%s は処理の対象にしていません。"}
 	SheetUnreadCell    = Text{`Cell %s, "%s", stands above the table and was not applied to the rows.`, "セル %s「%s」は表の外にあるため、各行には適用していません。"}
+	SheetRowCounts     = Text{"Rows to run: %d. Wrong: %d. From an earlier run: %d.", "処理する行: %d、不備のある行: %d、前回までに扱った行: %d"}
+	SheetWrongRow      = Text{"Row %d: %s", "%d 行目: %s"}
 	SheetExampleRows   = Text{"Passed over as an example: row %s.", "記入例のため対象外: %s 行目"}
 	SheetTotalRows     = Text{"Passed over as a total: row %s.", "合計行のため対象外: %s 行目"}
 	SheetStruckRows    = Text{"Passed over as struck out: row %s.", "取り消し線のため対象外: %s 行目"}

@@ -32,7 +32,7 @@ func (t *table) amongTabs() bool { return t.worksheet != nil && len(t.worksheet.
 func (r *reading) sheet(otherFiles []string) *Sheet {
 	s := &Sheet{Layout: r.layout, Rows: r.rows}
 	say := func(line catalog.Text, noteworthy bool) {
-		s.Account = append(s.Account, line)
+		s.account = append(s.account, line)
 		if noteworthy {
 			s.Notes = append(s.Notes, line)
 		}
@@ -59,6 +59,27 @@ func (r *reading) sheet(otherFiles []string) *Sheet {
 		say(catalog.SheetUnread.With(shortList(otherFiles)), true)
 	}
 	return s
+}
+
+// Explain returns the whole account of the reading, a count of the rows, and the first few that are wrong.
+func (s *Sheet) Explain() []catalog.Text {
+	const mostWrong = 20
+	var wrong []catalog.Text
+	var toRun, toCorrect, prior int
+	for _, row := range s.Rows {
+		switch {
+		case row.Prior != "":
+			prior++
+		case len(row.Problems) == 0:
+			toRun++
+		default:
+			toCorrect++
+			if toCorrect <= mostWrong {
+				wrong = append(wrong, catalog.SheetWrongRow.With(row.Number, catalog.JoinWith(row.Problems, catalog.Plain(" "))))
+			}
+		}
+	}
+	return slices.Concat(s.account, []catalog.Text{catalog.SheetRowCounts.With(toRun, toCorrect, prior)}, wrong)
 }
 
 func (h *header) unreadHeadings() (headings []string) {

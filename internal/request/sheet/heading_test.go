@@ -124,7 +124,6 @@ func TestTitleIsNotTheHeader(t *testing.T) {
 func TestNotesSayOnlyWhatMaySurprise(t *testing.T) {
 	plain := readCSV(t, "code,quantity|A,1")
 	equal(t, 0, len(plain.Notes))
-	equal(t, 3, len(plain.Account))
 	notes := catalog.Join(readCSV(t, "code,Quantity (pcs),prise|A,1,2|B,2,2|Total,3,4").Notes)
 	wellWorded(t, notes)
 	for _, want := range []string{`Column B, "Quantity (pcs)", was read as`, `not read: "prise"`, "as a total: row 4"} {
@@ -153,5 +152,15 @@ func TestWhatStandsAboveTheTable(t *testing.T) {
 		s := read(t, "a.csv", csvFile(above+rows).Data, spec)
 		wantRows(t, s, "4 A 1 3")
 		equal(t, notes, len(s.Notes))
+	}
+}
+
+func TestExplain(t *testing.T) {
+	lines := catalog.Join(readCSV(t, "code,数量|A,1|B,").Explain())
+	wellWorded(t, lines)
+	for _, want := range []string{"from a.csv", `Column B, "数量"`, "to run: 1. Wrong: 1.", "Row 3: "} {
+		if !strings.Contains(lines.EN, want) {
+			t.Errorf("want %q in %s", want, lines.EN)
+		}
 	}
 }

@@ -89,8 +89,8 @@ type Sheet struct {
 	Rows   []Row
 	// Notes say what the sender might not expect: which of several tabs was read, and what was passed over.
 	Notes []catalog.Text
-	// Account is Notes with all that goes without saying: the file, the header and each column.
-	Account []catalog.Text
+	// account is Notes with all that goes without saying: the file, the header and each column.
+	account []catalog.Text
 }
 
 // Result is what became of a row.
