@@ -96,10 +96,10 @@ func TestABatchGetsItsSheetBack(t *testing.T) {
 	text, files := r.complete(notice.Content{Batch: batch, Files: []queue.File{r.store("orders.csv", []byte("a step's"))}})
 	has(t, files["orders.csv"], "code,mailrun_status,mailrun_result", "A,rejected,no such code")
 	same(t, "the step's namesake", files["orders (2).csv"], "a step's")
-	has(t, text, "Your sheet, orders.csv, is attached")
+	has(t, text, "sheet, orders.csv, is attached")
 
 	batch.Sheet.ID = "gone"
 	text, files = r.complete(notice.Content{Batch: batch})
 	same(t, "files", len(files), 0)
-	has(t, text, "Your sheet could not be returned")
+	has(t, text, "sheet could not be returned")
 }

@@ -12,11 +12,19 @@ import (
 
 type checkCmd struct {
 	Timeout time.Duration `default:"20s" help:"How long the servers have to answer."`
+	SendTo  string        `placeholder:"ADDR" help:"Also send one test mail to this address, which recipients.allow must allow."`
+	Mailbox string        `placeholder:"NAME" help:"The mailbox that sends the test mail. Default: main."`
 }
 
 func (c *checkCmd) Run(a *app) error {
 	if c.Timeout <= 0 {
 		return usage("--timeout must be more than zero, such as 20s")
+	}
+	if c.SendTo != "" && !settings.IsAddress(c.SendTo) {
+		return usage("--send-to %s: give a bare address", c.SendTo)
+	}
+	if c.Mailbox != "" && c.SendTo == "" {
+		return usage("--mailbox says where the test mail leaves from: add --send-to")
 	}
 	s, err := settings.Load(a.config)
 	if err != nil {
@@ -28,9 +36,19 @@ func (c *checkCmd) Run(a *app) error {
 		a.printf("Nothing else can be tried until the settings load.\n")
 		return errors.Join(errReported, err)
 	}
+	box := s.Mailbox(c.Mailbox)
+	if box == nil {
+		return usage("--mailbox %s: the settings have no such mailbox", c.Mailbox)
+	}
 	ctx, cancel := context.WithTimeout(a.ctx, c.Timeout)
 	defer cancel()
-	if problems := a.printFindings(checkup.Run(ctx, s)); problems > 0 {
+	findings := checkup.Run(ctx, s)
+	if c.SendTo != "" {
+		ctx, cancel := context.WithTimeout(a.ctx, c.Timeout)
+		defer cancel()
+		findings = append(findings, checkup.SendTest(ctx, s, box, strings.ToLower(c.SendTo))...)
+	}
+	if problems := a.printFindings(findings); problems > 0 {
 		return errReported
 	}
 	return nil

@@ -2,6 +2,8 @@ package queue
 
 import (
 	"cmp"
+	"crypto/tls"
+	"crypto/x509"
 	"errors"
 	"fmt"
 	"net/url"
@@ -25,11 +27,11 @@ func connect(options Options) (redis.UniversalClient, string, error) {
 	var client redis.UniversalClient
 	switch query := address.Query(); {
 	case kind == "sentinel" || query.Has("master_name"):
-		client, err = sentinel(address, options.Password)
+		client, err = sentinel(address, options)
 	case kind == "cluster" || query.Has("addr"):
-		client, err = cluster(address, options.Password)
+		client, err = cluster(address, options)
 	case kind == "":
-		client, err = single(address, options.Password)
+		client, err = single(address, options)
 	default:
 		err = errors.New("the scheme may end in +sentinel or +cluster only")
 	}
@@ -39,23 +41,31 @@ func connect(options Options) (redis.UniversalClient, string, error) {
 	return client, "Redis server " + cmp.Or(address.Host, address.Path), nil
 }
 
+// trust takes a nil config for a connection without TLS.
+func trust(config *tls.Config, roots *x509.CertPool) {
+	if config != nil {
+		config.RootCAs = roots
+	}
+}
+
 // quiet skips a handshake that costs a DNS lookup and is of no use here.
 func quiet() *maintnotifications.Config {
 	return &maintnotifications.Config{Mode: maintnotifications.ModeDisabled}
 }
 
-func single(address *url.URL, password string) (redis.UniversalClient, error) {
+func single(address *url.URL, options Options) (redis.UniversalClient, error) {
 	o, err := redis.ParseURL(address.String())
 	if err != nil {
 		return nil, err
 	}
-	o.Password = cmp.Or(password, o.Password)
+	o.Password = cmp.Or(options.Password, o.Password)
+	trust(o.TLSConfig, options.Roots)
 	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig, o.ContextTimeoutEnabled = 2, true, quiet(), true
 	o.DialerRetries = 1 // each command is tried again anyway
 	return redis.NewClient(o), nil
 }
 
-func sentinel(address *url.URL, password string) (redis.UniversalClient, error) {
+func sentinel(address *url.URL, options Options) (redis.UniversalClient, error) {
 	if address.Port() == "" {
 		address.Host += ":26379"
 	}
@@ -66,17 +76,19 @@ func sentinel(address *url.URL, password string) (redis.UniversalClient, error) 
 	if o.MasterName == "" {
 		return nil, errors.New("add ?master_name=NAME for Sentinel")
 	}
-	o.Password = cmp.Or(password, o.Password)
+	o.Password = cmp.Or(options.Password, o.Password)
+	trust(o.TLSConfig, options.Roots)
 	o.Protocol, o.DisableIdentity, o.ContextTimeoutEnabled, o.DialerRetries = 2, true, true, 1
 	return redis.NewFailoverClient(o), nil
 }
 
-func cluster(address *url.URL, password string) (redis.UniversalClient, error) {
+func cluster(address *url.URL, options Options) (redis.UniversalClient, error) {
 	o, err := redis.ParseClusterURL(address.String())
 	if err != nil {
 		return nil, err
 	}
-	o.Password = cmp.Or(password, o.Password)
+	o.Password = cmp.Or(options.Password, o.Password)
+	trust(o.TLSConfig, options.Roots)
 	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig, o.ContextTimeoutEnabled = 2, true, quiet(), true
 	o.DialerRetries = 1
 	return redis.NewClusterClient(o), nil

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/x509"
 	"encoding/hex"
 	"strconv"
 	"strings"
@@ -26,6 +27,8 @@ type Options struct {
 	URL string
 	// Password, if set, replaces the one in the URL.
 	Password string
+	// Roots, if set, are the authorities to trust with rediss://.
+	Roots *x509.CertPool
 	// Namespace starts every key. Default: "mailrun".
 	Namespace string
 	// Lease is how long a claim outlives a dead holder. Default: 30 s. Too short, and a stall fails jobs.

@@ -171,7 +171,7 @@ func (q *Queue) Day(ctx context.Context) ([]Hour, error) {
 }
 
 // ServerSettings returns those of Redis's own settings that decide what it keeps: appendonly, appendfsync and
-// maxmemory-policy. Hosted servers may refuse to say.
+// maxmemory-policy. A hosted server may forbid CONFIG; then it returns those that INFO shows.
 func (q *Queue) ServerSettings(ctx context.Context) (map[string]string, error) {
 	master, err := q.master(ctx)
 	if err != nil {
@@ -181,9 +181,25 @@ func (q *Queue) ServerSettings(ctx context.Context) (map[string]string, error) {
 	for _, pattern := range []string{"append*", "maxmemory*"} {
 		found, err := master.ConfigGet(ctx, pattern).Result()
 		if err != nil {
-			return nil, q.explain(err)
+			return q.settingsInInfo(ctx, master)
 		}
 		maps.Copy(settings, found)
 	}
 	return settings, nil
+}
+
+func (q *Queue) settingsInInfo(ctx context.Context, master redis.UniversalClient) (map[string]string, error) {
+	info, err := master.Info(ctx).Result()
+	if err != nil {
+		return nil, q.explain(err)
+	}
+	fields := map[string]string{}
+	for line := range strings.Lines(info) {
+		name, value, _ := strings.Cut(strings.TrimSpace(line), ":")
+		fields[name] = value
+	}
+	return map[string]string{
+		"appendonly": map[string]string{"0": "no", "1": "yes"}[fields["aof_enabled"]],
+		"maxmemory":  fields["maxmemory"], "maxmemory-policy": fields["maxmemory_policy"],
+	}, nil
 }

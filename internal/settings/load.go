@@ -126,6 +126,8 @@ func (s *Settings) prepareTop(c checker) {
 func (s *Settings) prepareServers(c checker) {
 	r := &s.Redis
 	r.PasswordFile = s.absolute(r.PasswordFile)
+	r.CAFile = s.absolute(r.CAFile)
+	c.need(r.CAFile == "" || strings.HasPrefix(r.URL, "rediss"), "redis.ca_file", "it is for TLS: start url with rediss://")
 	c.need(r.PasswordEnv == "" || r.PasswordFile == "", "redis.password_env", "give it or password_file, not both")
 	c.need(!strings.ContainsAny(r.Namespace, "{} \t\r\n"), "redis.namespace", "leave out braces and spaces")
 	c.need(r.WaitReplicas >= 0, "redis.wait_replicas", "write 0 or more")

@@ -78,6 +78,7 @@ type Redis struct {
 	Namespace    string `toml:"namespace"`
 	PasswordEnv  string `toml:"password_env"`
 	PasswordFile string `toml:"password_file"`
+	CAFile       string `toml:"ca_file"`
 	WaitReplicas int    `toml:"wait_replicas"`
 }
 
@@ -168,8 +169,12 @@ func (s *Settings) Queue(ctx context.Context) (*queue.Queue, error) {
 	if err != nil {
 		return nil, err
 	}
+	roots, err := auth.Trusted(s.Redis.CAFile)
+	if err != nil {
+		return nil, fmt.Errorf("%s: redis: %w", s.Path, err)
+	}
 	q, err := queue.Open(ctx, queue.Options{
-		URL: s.Redis.URL, Password: password, Namespace: s.Redis.Namespace, Lease: s.Lease.Duration, WaitReplicas: s.Redis.WaitReplicas,
+		URL: s.Redis.URL, Password: password, Roots: roots, Namespace: s.Redis.Namespace, Lease: s.Lease.Duration, WaitReplicas: s.Redis.WaitReplicas,
 	})
 	if errors.Is(err, queue.ErrURL) {
 		err = fmt.Errorf("%s: %w", s.Path, err)

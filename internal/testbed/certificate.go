@@ -8,6 +8,7 @@ import (
 	"crypto/x509"
 	"crypto/x509/pkix"
 	"encoding/pem"
+	"io"
 	"net"
 	"testing"
 	"time"
@@ -31,6 +32,27 @@ func privateCA(t testing.TB) (server *tls.Config, caFile string) {
 	caFile = writeFile(t, "ca.pem", toPEM("CERTIFICATE", sign(ca, caKey)))
 	certificate := tls.Certificate{Certificate: [][]byte{sign(leaf, leafKey)}, PrivateKey: leafKey}
 	return &tls.Config{Certificates: []tls.Certificate{certificate}, MinVersion: tls.VersionTLS12}, caFile
+}
+
+// BehindTLS serves a plain server over TLS as well, under a private CA.
+func BehindTLS(t testing.TB, plain string) (addr, caFile string) {
+	t.Helper()
+	config, caFile := privateCA(t)
+	listener := tls.NewListener(listen(t), config)
+	t.Cleanup(func() { _ = listener.Close() })
+	relay := func(to, from net.Conn) {
+		_, _ = io.Copy(to, from)
+		_ = to.Close()
+	}
+	go func() {
+		for client, err := listener.Accept(); err == nil; client, err = listener.Accept() {
+			if server, err := net.Dial("tcp", plain); err == nil {
+				go relay(server, client)
+				go relay(client, server)
+			}
+		}
+	}()
+	return listener.Addr().String(), caFile
 }
 
 func newKey(t testing.TB) *ecdsa.PrivateKey {

@@ -73,7 +73,7 @@ func (a *API) Credentials(ctx context.Context) (Credentials, error) {
 
 // Client returns an HTTP client that follows no redirect, and gives up on a server that is silent for too long.
 func (a *API) Client(patience time.Duration) (*http.Client, error) {
-	roots, err := trusted(a.CAFile)
+	roots, err := Trusted(a.CAFile)
 	if err != nil {
 		return nil, err
 	}

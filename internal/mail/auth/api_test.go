@@ -1,6 +1,10 @@
 package auth
 
-import "testing"
+import (
+	"encoding/base64"
+	"slices"
+	"testing"
+)
 
 func TestEachCloudHasItsOwnSignInAndScope(t *testing.T) {
 	for url, want := range map[string]string{
@@ -16,6 +20,16 @@ func TestEachCloudHasItsOwnSignInAndScope(t *testing.T) {
 		}
 		if got := api.OAuth.tokenURL(api.cloud()) + " " + api.OAuth.scopes(api.cloud())[0]; got != want {
 			t.Errorf("%s: got %s", url, got)
+		}
+	}
+}
+
+func TestRolesComeFromAReadableToken(t *testing.T) {
+	part := func(text string) string { return base64.RawURLEncoding.EncodeToString([]byte(text)) }
+	token := part(`{"alg":"RS256","nonce":"n"}`) + "." + part(`{"roles":["Mail.Send"]}`) + "." + part("signature")
+	for secret, want := range map[string][]string{token: {"Mail.Send"}, "opaque": nil} {
+		if got := (Credentials{Secret: secret}).Roles(); !slices.Equal(got, want) {
+			t.Errorf("%s: got %q", secret, got)
 		}
 	}
 }

@@ -5,6 +5,9 @@ import (
 	"encoding/base64"
 	"fmt"
 	"strings"
+
+	"github.com/go-jose/go-jose/v4"
+	"github.com/go-jose/go-jose/v4/jwt"
 )
 
 // Credentials are what one sign-in presents.
@@ -58,6 +61,18 @@ func (c Credentials) Refused(answer error) error {
 
 // Discard makes sure that a token is not presented again.
 func (c Credentials) Discard() { c.token.refused.Store(true) }
+
+// Roles lists the permissions that Entra has written into the token. It is for advice only: nothing is verified, and
+// a token need not be readable at all.
+func (c Credentials) Roles() []string {
+	var claims struct {
+		Roles []string `json:"roles"`
+	}
+	if token, err := jwt.ParseSigned(c.Secret, []jose.SignatureAlgorithm{jose.RS256}); err == nil {
+		_ = token.UnsafeClaimsWithoutVerification(&claims)
+	}
+	return claims.Roles
+}
 
 // Hide removes the secret from a server's words.
 func (c Credentials) Hide(text string) string { return hide(text, c.Secret) }

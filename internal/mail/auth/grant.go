@@ -23,7 +23,7 @@ const tokenPatience = 30 * time.Second
 
 // requestToken asks the provider for a new access token. The caller holds the cache's turn.
 func (o *OAuth) requestToken(ctx context.Context, p purpose) (*oauth2.Token, error) {
-	roots, err := trusted(p.caFile)
+	roots, err := Trusted(p.caFile)
 	if err != nil {
 		return nil, err
 	}

@@ -9,12 +9,12 @@ import (
 )
 
 func (a *Account) tlsConfig() (*tls.Config, error) {
-	roots, err := trusted(a.CAFile)
+	roots, err := Trusted(a.CAFile)
 	return &tls.Config{ServerName: a.Host, RootCAs: roots, MinVersion: tls.VersionTLS12}, err
 }
 
-// trusted returns the system's authorities and those of ca_file; nil stands for the system's alone.
-func trusted(caFile string) (*x509.CertPool, error) {
+// Trusted returns the system's authorities and those of ca_file; nil stands for the system's alone.
+func Trusted(caFile string) (*x509.CertPool, error) {
 	if caFile == "" {
 		return nil, nil
 	}

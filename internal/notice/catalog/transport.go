@@ -46,3 +46,11 @@ var (
 	DeadDrop     = Text{"To give up on this one", "この通知を破棄するには"}
 	DeadReassign = Text{"To ask someone else", "別の方に依頼するには"}
 )
+
+// The mail of check --send-to.
+var (
+	TestMailSubject = Text{"Test mail from mailrun", "mailrun からのテストメール"}
+	TestMailText    = Text{
+		"The robot can send mail from %s. Nothing needs to be done.",
+		"%s からメールを送信できることを確認しました。ご対応は不要です。"}
+)

@@ -1,6 +1,6 @@
 // Package checkup tries what the stages will need, and says what is wrong and how to fix it.
 //
-// It changes nothing: it opens the inbox read-only, sends no mail, runs no program and writes no Redis key.
+// Run changes nothing: it opens the inbox read-only, sends no mail, runs no program and writes no Redis key.
 // The one file that it puts in the records' store, it removes again.
 package checkup
 

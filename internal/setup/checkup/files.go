@@ -1,6 +1,7 @@
 package checkup
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -32,10 +33,17 @@ func secrets(s *settings.Settings) []Finding {
 }
 
 func secretFiles(s *settings.Settings) []string {
-	paths := []string{s.Redis.PasswordFile, s.IMAP.PasswordFile, s.SMTP.PasswordFile}
-	for _, oauth := range []*auth.OAuth{s.IMAP.OAuth, s.SMTP.OAuth} {
-		if oauth != nil {
-			paths = append(paths, oauth.ClientSecretFile, oauth.KeyFile, oauth.RefreshTokenFile)
+	paths := []string{s.Redis.PasswordFile}
+	for _, box := range s.Mailboxes {
+		paths = append(paths, box.IMAP.PasswordFile, box.SMTP.PasswordFile)
+		logins := []*auth.OAuth{box.IMAP.OAuth, box.SMTP.OAuth}
+		if box.Graph != nil {
+			logins = append(logins, box.Graph.OAuth)
+		}
+		for _, oauth := range logins {
+			if oauth != nil {
+				paths = append(paths, oauth.ClientSecretFile, cmp.Or(oauth.KeyFile, oauth.CertificateFile), oauth.RefreshTokenFile)
+			}
 		}
 	}
 	if address, err := url.Parse(s.Redis.URL); err == nil {

@@ -12,7 +12,6 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
-	"github.com/mailrun/mailrun/internal/mail/smtp"
 	"github.com/mailrun/mailrun/internal/mail/transport"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -31,10 +30,16 @@ func startMailboxCheck(ctx context.Context, servers *sync.WaitGroup, box *settin
 	c := &mailboxCheck{box: box, reading: report{topic: "imap"}, sending: report{topic: "smtp"}}
 	if box.Graph != nil {
 		c.reading.topic = "graph"
+		c.sending.topic = "graph"
 	} else {
-		servers.Go(func() { c.sending.smtp(ctx, &box.SMTP) })
+		servers.Go(func() { c.sending.smtp(ctx, box) })
 	}
-	servers.Go(func() { c.mail = c.reading.inbox(ctx, box) })
+	servers.Go(func() {
+		c.mail = c.reading.inbox(ctx, box)
+		if box.Graph != nil {
+			c.sending.graph(ctx, box)
+		}
+	})
 	return c
 }
 
@@ -74,7 +79,7 @@ func (r *report) inbox(ctx context.Context, box *settings.Mailbox) (count inboxC
 	switch {
 	case err == nil:
 	case box.Graph != nil:
-		r.unreached(err, "")
+		r.unreached(err, graphFix(err))
 	default:
 		r.unreached(err, r.mailFix(account, err))
 	}
@@ -121,18 +126,20 @@ func (r *report) oldMail(s *settings.Settings, box *settings.Mailbox, count inbo
 	}
 }
 
-func (r *report) smtp(ctx context.Context, server *settings.SMTP) {
-	account := &server.Account
+func (r *report) smtp(ctx context.Context, box *settings.Mailbox) {
+	account := &box.SMTP.Account
 	if !r.worthTrying(account, "send") {
 		return
 	}
-	conn, err := smtp.Dial(ctx, account, server.Helo)
+	conn, err := transport.Dial(ctx, box)
 	if err != nil {
 		r.unreached(err, r.mailFix(account, err))
 		return
 	}
 	defer conn.Close()
-	if account.Username == "" {
+	if err := conn.Probe(ctx, box.Robot.Address); err != nil {
+		r.unreached(err, "check that this account may send as "+box.Robot.Address)
+	} else if account.Username == "" {
 		r.add(OK, "%s answers; there is no login to try", account.Addr())
 	} else {
 		r.add(OK, "signed in to %s as %s", account.Addr(), account.Username)

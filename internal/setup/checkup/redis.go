@@ -2,6 +2,7 @@ package checkup
 
 import (
 	"context"
+	"crypto/x509"
 	"errors"
 
 	"github.com/mailrun/mailrun/internal/queue"
@@ -47,6 +48,8 @@ func redisFix(err error) string {
 	switch {
 	case errors.Is(err, queue.ErrForbidden):
 		return "let this Redis user read, write and run scripts on the namespace's keys"
+	case errors.As(err, new(x509.UnknownAuthorityError)):
+		return "if a private CA signed it, name that CA's certificate in redis.ca_file"
 	case errors.Is(err, queue.ErrPassword):
 		return "check the password: password_file or password_env under [redis]"
 	case errors.Is(err, queue.ErrFormat), errors.Is(err, queue.ErrURL), errors.Is(err, queue.ErrCluster): // each names its own fix
@@ -60,6 +63,8 @@ func (r *report) persistence(server map[string]string) {
 	case server["appendonly"] != "yes":
 		r.add(Warning, "persistence is weak: with appendonly no, a crash loses every job since the last snapshot; "+
 			"run CONFIG SET appendonly yes, CONFIG SET appendfsync always and CONFIG REWRITE in redis-cli")
+	case server["appendfsync"] == "":
+		r.add(Note, "it does not show all its settings; ask whoever runs it for appendfsync always")
 	case server["appendfsync"] != "always":
 		r.add(Warning, "persistence is weak: with appendfsync %s, a power cut can lose a job or repeat a step; "+
 			"run CONFIG SET appendfsync always and CONFIG REWRITE in redis-cli", server["appendfsync"])
@@ -69,7 +74,7 @@ func (r *report) persistence(server map[string]string) {
 }
 
 func (r *report) eviction(server map[string]string) {
-	if policy := server["maxmemory-policy"]; policy != "noeviction" {
+	if policy := server["maxmemory-policy"]; policy != "" && policy != "noeviction" {
 		r.add(Warning, "with maxmemory-policy %s, eviction can drop jobs and files when memory runs short; "+
 			"run CONFIG SET maxmemory-policy noeviction and CONFIG REWRITE in redis-cli", policy)
 	}

@@ -168,3 +168,57 @@ func TestRedisWithNewerData(t *testing.T) {
 	found.has(checkup.Problem, "redis", "upgrade mailrun")
 	found.omits("start Redis")
 }
+
+func TestGraphsMissingPermissionIsNamed(t *testing.T) {
+	r, graph := newRig(t), testbed.Graph(t)
+	r.imap = graph.Table(graph.Addr)
+	r.check().atMost(checkup.Warning, "graph")
+	for _, permission := range []string{"Mail.ReadWrite", "Mail.Send"} {
+		graph.Deny(permission)
+		found := r.check()
+		found.has(checkup.Problem, "graph", "403", permission)
+		found.omits("s3cret")
+	}
+	if len(graph.Sent()) > 0 {
+		t.Error("a mail was sent")
+	}
+}
+
+func TestARefusedAccountIsFoundWithoutAMail(t *testing.T) {
+	r, out := newRig(t), testbed.SMTP(t)
+	r.smtp = table("smtp", out.Account) + `helo = "robot.office.test"`
+	out.Refuse("*", "550 5.1.1 a relay need not know the robot")
+	r.check().atMost(checkup.OK, "smtp")
+	out.Refuse("*", "430 4.2.0 STOREDRV; mailbox logon failure")
+	r.check().has(checkup.Problem, "smtp", "mailbox logon failure")
+}
+
+func TestTheTestMailGoesOnlyWhereNoticesMay(t *testing.T) {
+	r, out := newRig(t), testbed.SMTP(t)
+	r.smtp = table("smtp", out.Account)
+	out.Refuse("gone@office.test", "550 5.1.1 no such user")
+	s := r.settings()
+	send := func(to string) results { return results{t, checkup.SendTest(t.Context(), s, s.Mailboxes[0], to)} }
+	send("aiko@office.test").has(checkup.OK, "test mail", "aiko@office.test")
+	send("gone@office.test").has(checkup.Problem, "test mail", "no such user")
+	send("someone@elsewhere.test").has(checkup.Problem, "test mail", "recipients.allow")
+	send("robot@office.test").has(checkup.Problem, "test mail", "is the robot")
+	if sent := out.Sent(); len(sent) != 1 || sent[0].To[0] != "aiko@office.test" {
+		t.Errorf("%d mails were sent", len(sent))
+	}
+}
+
+func TestRedisThatHidesItsSettingsButCanForget(t *testing.T) {
+	found := newRig(t, "--rename-command", "CONFIG", "", "--appendonly", "no", "--maxmemory-policy", "allkeys-lru").check()
+	found.has(checkup.Warning, "redis", "appendonly no")
+	found.has(checkup.Warning, "redis", "allkeys-lru")
+}
+
+func TestRedisUnderAPrivateCA(t *testing.T) {
+	r := newRig(t)
+	addr, caFile := testbed.BehindTLS(t, r.redisClient().Options().Addr)
+	r.redis = "rediss://" + addr
+	r.check().has(checkup.Problem, "redis", "redis.ca_file")
+	r.imap = "ca_file = '" + caFile + "'" // This part of the settings follows [redis].
+	r.check().has(checkup.OK, "redis", "it answers")
+}
