@@ -124,7 +124,7 @@ func (d decision) isUnmatched() bool {
 	case ignore:
 		return d.ref == nil
 	case reject:
-		return d.process == nil || d.closed
+		return d.process == nil || d.closed || d.refusal == catalog.IsPasswordMail // People need it to open the files.
 	case reply:
 		return !d.answers && !d.mailbox.HasOffers()
 	}

@@ -41,7 +41,7 @@ type Verdict struct {
 	Rules   []Rule `json:"rules"`
 }
 
-// Attachment is a file of a mail, under the name that a step would see.
+// Attachment is a file of a mail, under the name that a step would see. A zip is listed as it came.
 type Attachment struct {
 	Name   string `json:"name"`
 	Size   int64  `json:"size"`
