@@ -106,6 +106,7 @@ type earlierHeader struct {
 func cutHeader(lines []line) (header earlierHeader, rest []line) {
 	seen := map[string]bool{}
 	introduced := false
+	lastField := ""
 	for len(lines) > 0 {
 		l, size := lines[0], 1
 		name, value := anyHeaderField(l)
@@ -125,9 +126,14 @@ func cutHeader(lines []line) (header earlierHeader, rest []line) {
 			}
 		case name != "" && (!seen[name] || name == "other") && (name != "date" || !seen["sent"]):
 			seen[name] = true
+			lastField = name
 			header.note(name, value)
+			if subject, glued := gluedSubject(value); glued && name == "from" {
+				header.subject = subject
+				return header, lines[1:]
+			}
 		case len(seen) == 0 && isRule(l):
-		case len(seen) == 0 || seen["subject"] && seen["to"] || !strings.ContainsAny(l.text, "@;"): // else a wrapped list of recipients
+		case len(seen) == 0 || lastField == "subject" && seen["to"] || !strings.ContainsAny(l.text, "@;"): // else more addresses
 			return header, lines
 		}
 		lines = lines[size:]

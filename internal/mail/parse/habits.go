@@ -207,6 +207,22 @@ func splitGlued(lines []line) []line {
 	return lines
 }
 
+// gluedSubject finds the subject in the rest of a From line into which the whole header has run. It is the last field.
+func gluedSubject(rest string) (subject string, glued bool) {
+	const longestLabel = 24
+	if len(rest) > longestOpening {
+		return "", false
+	}
+	for colon := strings.LastIndexByte(rest, ':'); colon > 0; colon = strings.LastIndexByte(rest[:colon], ':') {
+		for start := max(colon-longestLabel, 0); start < colon; start++ {
+			if name, value := anyHeaderField(line{text: rest[start:]}); name == "subject" {
+				return value, true
+			}
+		}
+	}
+	return "", false
+}
+
 func findGlued(l line) (from, to int) {
 	if l.kind != written || !strings.Contains(l.text, "@") {
 		return 0, 0

@@ -7,7 +7,7 @@ func saysForwarded(title string) bool {
 	return containsAny(strings.ToLower(title),
 		"forward", "転送", "转发", "轉寄", "轉發", "전달", "weitergeleitet", "doorgestuurd", "transféré", "transmis", "réexpédié",
 		"reenvia", "encaminhad", "inoltrat", "vidarebefordra", "videresend", "välitetty", "edelleenlähetetty", "edastatud",
-		"przekaz", "přeposl", "přeposíl", "preposl", "proslijeđ", "továbbított", "redirecționat", "redirecţionat",
+		"przekaz", "przesłana dalej", "přeposl", "přeposíl", "preposl", "proslijeđ", "továbbított", "redirecționat", "redirecţionat",
 		"letilen", "letilmiş", "leti başlangıcı", "пересыла", "переадресов", "перенаправл", "переслан", "пересила",
 		"προωθ", "diteruskan", "chuyển tiếp", "ส่งต่อ")
 }

@@ -117,13 +117,13 @@ func TestHTMLTables(t *testing.T) {
 func BenchmarkText(b *testing.B) {
 	for name, text := range map[string]string{
 		"short":       "Hi,\n\nmonth: 2026-04\nyen: 5,000\n\nThanks,\nAiko",
-		"long prose":  strings.Repeat(strings.Join(prose(), "\n")+"\n", 2500),
-		"long table":  "month\tyen\n" + strings.Repeat("2026-04\t5000\n", 99_000),
-		"all labels":  strings.Repeat("month\n", 99_000),
-		"all values":  strings.Repeat("yen: 5000\n", 99_000),
-		"full lines":  strings.Repeat(strings.Repeat("note: a month: ", 130)+"\n", 2500),
-		"all columns": strings.Repeat(strings.Repeat("yen\t", 12)+"\n", 99_000),
-		"one line":    strings.Repeat("the month yen ", 350_000),
+		"long prose":  strings.Repeat(strings.Join(prose(), "\n")+"\n", 250),
+		"long table":  "month\tyen\n" + strings.Repeat("2026-04\t5000\n", 9900),
+		"all labels":  strings.Repeat("month\n", 9900),
+		"all values":  strings.Repeat("yen: 5000\n", 9900),
+		"full lines":  strings.Repeat(strings.Repeat("note: a month: ", 130)+"\n", 250),
+		"all columns": strings.Repeat(strings.Repeat("yen\t", 12)+"\n", 9900),
+		"one line":    strings.Repeat("the month yen ", 35_000),
 	} {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

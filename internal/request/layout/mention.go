@@ -124,7 +124,6 @@ var (
 	codeNext   = lazy.Regexp(`^(?:[A-Za-z#]*-?\d{3}|[A-Z]+-?\d|\d+[-/年月]|(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber)`)
 	nameNext   = lazy.Regexp(`^(?:\d|\p{Lu}\pL|[\p{Han}\p{Katakana}ー]{1,10}(?:です|でお願い|になります))`)
 	elsewhere  = lazy.Regexp(`^(?:以下|下記|上記|添付|別紙|別途|不要|未定|同様|空欄)`)
-	amountEnd  = lazy.Regexp(`\d ?$`)
 )
 
 // mention asks about a sentence that has a field's name with something like a value beside it: "Please run it for
@@ -132,11 +131,11 @@ var (
 func (r *reader) mention(at int) int {
 	line := norm.NFKC.String(r.words(at))
 	for _, s := range r.spellings {
-		if r.given[s.field.Name] && len(r.doubts) > maxPassedOver {
+		if r.hasDoubtsEnough(s.field) {
 			continue
 		}
 		mentioned := s.each(line, func(before, after string) bool {
-			return !joinsWords(lastRune(s.text), firstRune(after)) && !someOther().MatchString(before) && r.standsByValue(s, before, after)
+			return !joinsWords(lastRune(s.text), firstRune(after)) && r.standsByValue(s, before, after) && !someOther().MatchString(before)
 		})
 		if mentioned && !r.inSignature(s.field, at) {
 			r.doubtLine(s.field, at)
@@ -151,9 +150,9 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 	stated := strings.ContainsAny(link, ":=は") || link == " is "
 	switch {
 	case link == "" && !strings.HasPrefix(after, " ") && !isWide(lastRune(s.text)):
-		return isNumeric(s.field) && amountEnd().MatchString(before)
+		return isNumeric(s.field) && endsInNumber(before)
 	case isNumeric(s.field): // The name may be the unit, as in "5,000 yen".
-		return !isLittleWord(s.text) && (amountNext().MatchString(next) || amountEnd().MatchString(before))
+		return !isLittleWord(s.text) && (amountNext().MatchString(next) || endsInNumber(before))
 	case s.field.Type == value.Date:
 		return dateNext().MatchString(next)
 	case s.field.Type == value.Boolean:
@@ -167,3 +166,5 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 	}
 	return codeNext().MatchString(next) || stated && nameNext().MatchString(next) && !elsewhere().MatchString(next)
 }
+
+func endsInNumber(text string) bool { return unicode.IsDigit(lastRune(strings.TrimSuffix(text, " "))) }

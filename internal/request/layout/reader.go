@@ -40,6 +40,7 @@ type reader struct {
 	closing   int             // the index of the greeting that the signature follows, or len(lines)
 	given     map[string]bool // by field name
 	doubts    []doubt
+	doubted   map[string]int // how many of them each field has
 }
 
 // doubt is a question that is asked only if its field gets no value from anywhere else.
@@ -54,7 +55,7 @@ func (f Form) Text(text string) Reading {
 	if len(f.Fields) == 0 || text == "" {
 		return Reading{}
 	}
-	r := &reader{Form: f, names: value.Index(f.Fields), spellings: spellingsOf(f.Fields), given: map[string]bool{}}
+	r := &reader{Form: f, names: value.Index(f.Fields), spellings: spellingsOf(f.Fields), given: map[string]bool{}, doubted: map[string]int{}}
 	r.lines = strings.Split(lineEnds.Replace(text), "\n")
 	r.closing = r.findClosing()
 	for _, pair := range f.Known {
@@ -73,6 +74,10 @@ var lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2028", "\n")
 
 func (r *reader) readLine(at int) (lines int) {
 	if r.words(at) == "" || strings.HasPrefix(r.words(at), ">") {
+		return 1
+	}
+	// Most lines name no field. One that may be the header of a table is looked at even so.
+	if !r.names.AnyIn(r.lines[at]) && !strings.ContainsAny(r.lines[at], "\t"+barMarks) {
 		return 1
 	}
 	for _, try := range rules() {
@@ -117,21 +122,22 @@ func (r *reader) take(l label, typed string, at int, rule string) {
 }
 
 func (r *reader) doubt(field value.Field, at int, why catalog.Text) {
-	const mostForAField = 5
-	count := 0
-	for _, d := range r.doubts {
-		if d.field.Name == field.Name {
-			count++
-		}
-	}
-	if count < mostForAField {
+	if !r.hasDoubtsEnough(field) {
 		r.doubts = append(r.doubts, doubt{field, at, why})
+		r.doubted[field.Name]++
 	}
+}
+
+func (r *reader) hasDoubtsEnough(field value.Field) bool {
+	const mostForAField = 5
+	return r.doubted[field.Name] == mostForAField
 }
 
 // doubtLine is a doubt that has no more to say than which line raised it.
 func (r *reader) doubtLine(field value.Field, at int) {
-	r.doubt(field, at, catalog.LineUnclear.With(r.place(at).Text))
+	if !r.hasDoubtsEnough(field) {
+		r.doubt(field, at, catalog.LineUnclear.With(r.place(at).Text))
+	}
 }
 
 func (r *reader) settleDoubts() {

@@ -31,6 +31,8 @@ type splitter func(line string) []string
 
 func byTabs(line string) []string { return strings.SplitN(line, "\t", maxCells) }
 
+const barMarks = "|│┃｜"
+
 var bars = strings.NewReplacer("│", "|", "┃", "|", "｜", "|")
 
 func byBars(line string) []string {
@@ -57,7 +59,7 @@ func (r *reader) splitterFor(at int) splitter {
 	switch {
 	case strings.Contains(strings.TrimLeft(r.lines[at], " \t"), "\t"):
 		return byTabs
-	case strings.ContainsAny(line, "|│┃｜"):
+	case strings.ContainsAny(line, barMarks):
 		return byBars
 	case len(line) > maxLabel:
 		return nil
@@ -108,7 +110,7 @@ func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) b
 	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil && !(sameShape && strings.Contains(r.lines[at], "\t")) {
 		return true
 	}
-	if !strings.ContainsAny(r.lines[at], "\t|│┃｜") && (endsSentence(r.words(at)) || isGreeting(r.words(at))) {
+	if !strings.ContainsAny(r.lines[at], "\t"+barMarks) && (endsSentence(r.words(at)) || isGreeting(r.words(at))) {
 		return true
 	}
 	if len(cells) < 2 { // A row whose other cells are empty has lost its tabs.

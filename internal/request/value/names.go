@@ -35,6 +35,17 @@ func (n Names) Find(spelling string) (Field, bool) {
 	return f, ok
 }
 
+// AnyIn reports whether a spelling stands anywhere in text, be it inside a word.
+func (n Names) AnyIn(text string) bool {
+	squeezed := squeeze(text)
+	for key := range n {
+		if strings.Contains(squeezed, key) {
+			return true
+		}
+	}
+	return false
+}
+
 // Named finds a field by its name or an alias, whatever the case, width and spacing: "Due Date" names due_date.
 func Named(fields []Field, spelling string) (Field, bool) {
 	return Index(fields).Find(spelling)
@@ -53,16 +64,21 @@ func (f Field) Spellings() []string {
 
 // nameKey drops what forms put in and around a name. Other remarks in brackets stay, since "(千円)" changes the meaning.
 func nameKey(spelling string) string {
-	key := strings.Map(func(r rune) rune {
-		if strings.ContainsRune(" _-*※", r) {
-			return -1
-		}
-		return r
-	}, fold.String(spelling))
+	key := squeeze(spelling)
 	for _, remark := range [...]string{":", "(required)", "(optional)", "(必須)", "(任意)"} {
 		key = strings.TrimSuffix(key, remark)
 	}
 	return key
+}
+
+func squeeze(text string) string {
+	return strings.Map(func(r rune) rune {
+		switch r {
+		case ' ', '_', '-', '*', '※':
+			return -1
+		}
+		return r
+	}, fold.String(text))
 }
 
 // Pair is a value as typed, under the name of its field.
