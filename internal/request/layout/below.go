@@ -8,6 +8,8 @@ import (
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
+const ruleBelow = "value below"
+
 // valueBelow reads a label that has its line to itself, with the value under it. The label may also be a line of a
 // form that was left empty, with the rest of the mail under it.
 func (r *reader) valueBelow(at int) int {
@@ -24,6 +26,9 @@ func (r *reader) valueBelow(at int) int {
 		if l.Type == value.Boolean && r.isBare(at) && at < r.closing {
 			r.doubtLine(l.Field, at) // "Urgent", all alone
 		}
+		if l.remark != "" && r.isBare(at) && r.fits(l.Field, l.remark) {
+			r.doubtLine(l.Field, at) // The value may be in the brackets.
+		}
 		return 1
 	}
 	adjacent := r.words(below-1) != "" || r.isDoubleSpaced(at)
@@ -33,15 +38,20 @@ func (r *reader) valueBelow(at int) int {
 	switch {
 	case takesProse(l.Field) && adjacent:
 		return r.takeParagraph(l, at, below)
-	case r.fits(l.Field, typed), adjacent && !isSentence(typed) && !r.isBare(at):
+	case r.fits(l.Field, typed), (adjacent || r.writesBelow()) && !isSentence(typed) && !r.isBare(at):
 		if next := below + 1; !r.endsValue(next) && r.fits(l.Field, value.Unlisted(r.words(next))) {
 			r.ask(l.Field, catalog.SeveralBelow.With(r.place(at).Text))
 		}
-		return below - at + r.takeWithRest(l, typed, below, "value below")
+		return below - at + r.takeWithRest(l, typed, below, ruleBelow)
 	case takesAnything(l.Field) || hasDigit(typed) || adjacent && !isSentence(typed):
 		r.doubt(l.Field, at, catalog.BelowUnclear.With(r.place(at).Text, r.place(below).Text))
 	}
 	return 1
+}
+
+// writesBelow reports whether the value before this one stood below its label too.
+func (r *reader) writesBelow() bool {
+	return len(r.Values) > 0 && r.Values[len(r.Values)-1].Rule == ruleBelow
 }
 
 // takeParagraph takes the lines from first to the next blank one. Those that no mail program wrapped stay apart.
@@ -57,7 +67,7 @@ func (r *reader) takeParagraph(l label, at, first int) int {
 		}
 		text.WriteString(r.words(end))
 	}
-	r.take(l, text.String(), first, "value below")
+	r.take(l, text.String(), first, ruleBelow)
 	return end - at
 }
 

@@ -37,13 +37,29 @@ func (r *reader) label(text string) (label, bool) {
 		return label{Field: field}, true
 	}
 	if !strings.ContainsAny(text, "(（[［<＜〈【※/／") {
-		return label{}, false
+		return r.labelWithTax(text)
 	}
 	if parts := remarked().FindStringSubmatch(text); parts != nil {
 		field, found := r.names.Find(unwrap(parts[1]))
 		return label{field, trim(parts[2] + parts[3])}, found
 	}
 	return r.labelInTwoLanguages(text)
+}
+
+// labelWithTax reads "Amount incl. tax" and "税込金額".
+func (r *reader) labelWithTax(text string) (label, bool) {
+	if !strings.Contains(text, "税") && !strings.Contains(text, " ") {
+		return label{}, false
+	}
+	for _, bare := range [...]string{withoutTaxRemark(text), strings.TrimPrefix(text, "税込"), strings.TrimPrefix(text, "税抜")} {
+		if bare == text {
+			continue
+		}
+		if field, found := r.names.Find(bare); found && isNumeric(field) {
+			return label{Field: field}, true
+		}
+	}
+	return label{}, false
 }
 
 // labelInTwoLanguages reads "金額 / Amount". The other half must name the same field, or be in another script.

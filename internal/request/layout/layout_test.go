@@ -73,6 +73,9 @@ func TestNameAndValue(t *testing.T) {
 
 func TestRemarkOnALabel(t *testing.T) {
 	check(t, map[string]string{
+		"Yen incl. tax: 5,000":               "yen=5000",
+		"税込金額：5000":                          "yen=5000",
+		"対象月（2026-04）":                       "month?",
 		"Yen (incl. tax): 5,000":             "yen=5000",
 		"金額（税込）：5,000":                       "yen=5000",
 		"金額(税込・円): 5000":                     "yen=5000",
@@ -95,19 +98,22 @@ func TestRemarkOnALabel(t *testing.T) {
 
 func TestValueBelow(t *testing.T) {
 	check(t, map[string]string{
-		"Month:\n2026-04\n\nYen:\n5,000\n\nThanks":         both,
-		"■対象月\n2026-04\n■金額\n　5,000円":                      both,
-		"【対象月】\n2026-04\n\n【金額（税込）】\n5000":                 both,
-		"Month\n\n2026-04\n\nYen\n\n5000":                  both,
-		"Month\n-----\n2026-04\nYen:\n(digits only)\n5000": both,
-		"branch:\nOsaka":                                  "branch=Osaka",
-		"branch:\n\nOsaka\n\n\n\nyen:\n\n5":               "branch=Osaka yen=5",
-		"note:\nPay by Friday.\nAsk Ken first.\n\nThanks": "note=Pay by Friday.\nAsk Ken first.",
-		"month:\nyen: 5000":                               "yen=5000",
-		"month:\nyen:\n5000":                              "yen=5000",
-		"month:\ncost centre: 12":                         "",
-		"note:\nThanks,\nAiko":                            "",
-		"note:\n\nAiko":                                   "",
+		"Month:\n\nQ2\n\nbranch:\n\nOsaka\n\nThanks":             "branch=Osaka month=Q2",
+		"対象月 / Month\n2026-04":                                   "month=2026-04",
+		"note:\nSent from my phone":                              "",
+		"Month:\n2026-04\n\nYen:\n5,000\n\nThanks":               both,
+		"■対象月\n2026-04\n■金額\n　5,000円":                            both,
+		"【対象月】\n2026-04\n\n【金額（税込）】\n5000":                       both,
+		"Month\n\n2026-04\n\nYen\n\n5000":                        both,
+		"Month\n-----\n2026-04\nYen:\n(digits only)\n5000":       both,
+		"branch:\nOsaka":                                         "branch=Osaka",
+		"branch:\n\nOsaka\n\n\n\nyen:\n\n5":                      "branch=Osaka yen=5",
+		"note:\nPay by Friday.\nAsk Ken first.\n\nThanks":        "note=Pay by Friday.\nAsk Ken first.",
+		"month:\nyen: 5000":                                      "yen=5000",
+		"month:\nyen:\n5000":                                     "yen=5000",
+		"month:\ncost centre: 12":                                "",
+		"note:\nThanks,\nAiko":                                   "",
+		"note:\n\nAiko":                                          "",
 		"備考：\n\n以上、よろしくお願いいたします。":                                "",
 		"due:\nPlease run it when you can.":                      "",
 		"month:\nPlease run it when you can.":                    "month?",
@@ -122,12 +128,15 @@ func TestValueBelow(t *testing.T) {
 
 func TestNoColon(t *testing.T) {
 	check(t, map[string]string{
-		"month\t2026-04\nyen\t5000":      both,
-		"対象月　2026-04\n金額　5,000円":         both,
-		"month 2026-04\nyen 5000":        both,
-		"Month - 2026-04\nAmount → 5000": both,
-		"・対象月 2026-04\n・金額5000円":         both,
-		"month    2026-04\n金額（税込） 5000":  both,
+		"＜対象月＞2026-04\n《金額》5000":    "month=2026-04 yen=5000",
+		"対 象 月　2026-04\n金　　額　5000円": "month=2026-04 yen=5000",
+		"金額￥5,000":                           "yen=5000",
+		"month\t2026-04\nyen\t5000":          both,
+		"対象月　2026-04\n金額　5,000円":             both,
+		"month 2026-04\nyen 5000":            both,
+		"Month - 2026-04\nAmount → 5000":     both,
+		"・対象月 2026-04\n・金額5000円":             both,
+		"month    2026-04\n金額（税込） 5000":      both,
 		"month April":                        "month=April",
 		"支店　大阪":                              "branch=大阪",
 		"kind taxi":                          "kind=taxi",
@@ -144,6 +153,11 @@ func TestNoColon(t *testing.T) {
 
 func TestSeveralOnALine(t *testing.T) {
 	check(t, map[string]string{
+		"month: 2026-04 and yen: 5000":           "month=2026-04 yen=5000",
+		"Month: 2026-04. Yen: 5000.":             "month=2026-04 yen=5000",
+		"month: 2026-04 (yen: 5000)":             "month? yen?",
+		"対象月：4月金額：5000":                          "month? yen?",
+		"month: 2026-04, yen 5000":               "month? yen?",
 		"month: 2026-04, yen: 5000":              both,
 		"month: 2026-04 yen: 5,000":              both,
 		"month=2026-04;yen=5000":                 both,
@@ -167,6 +181,8 @@ func TestSeveralOnALine(t *testing.T) {
 
 func TestTable(t *testing.T) {
 	check(t, map[string]string{
+		"month / yen\n2026-04 / 5000":                                            "month=2026-04 yen=5000",
+		"month; yen\n2026-04; 5000":                                              "month=2026-04 yen=5000",
 		"month\tyen\n2026-04\t5,000":                                             both,
 		"No.\t対象月\tteam\t金額（円）\n1\t2026-04\tSales\t5000":                         both,
 		"month\tteam\tyen\n2026-04\tSales\t5000":                                 both,
@@ -201,19 +217,23 @@ func TestTable(t *testing.T) {
 func TestWrap(t *testing.T) {
 	const long = "please book all of these to the second quarter budget and do"
 	check(t, map[string]string{
-		"note: " + long + "\nnot pay before Friday\n\nmonth: 4":                               "month=4 note=" + long + " not pay before Friday",
-		"note: " + long + "\nFriday's run\nmonth: 4":                                          "month=4 note=" + long + " Friday's run",
-		"note: book these\n  To Osaka":                                                        "note=book these To Osaka",
-		"note: book these to\nOsaka":                                                          "note=book these to Osaka",
-		"備考：第二四半期の予算で\n処理してください":                                                              "note=第二四半期の予算で処理してください",
-		"備考：" + strings.Repeat("予算", 16) + "\nです":                                             "note=" + strings.Repeat("予算", 16) + "です",
-		"note: " + long + "\nThanks,\nAiko":                                                   "note=" + long,
-		"note: " + long + "\nteam: Sales":                                                     "note=" + long,
-		"note: taxi\nPlease run it today.":                                                    "note=taxi",
-		"month: 2026-04\nand thanks for the last one":                                         "month=2026-04",
-		"branch: Osaka\nsee you on Monday":                                                    "branch=Osaka",
-		"note: Please book all of these to the budget of the second quarter.\nKen knows why.": "note?",
-		"cc: a@example.com,\nb@example.com":                                                   "cc!",
+		"note: 第二四半期の予算に計上してください。なお、金曜日より前には支払わないようにお願\nいします。":                                         "note=第二四半期の予算に計上してください。なお、金曜日より前には支払わないようにお願いします。",
+		"note: please book all of these to the second quarter budget and note the\nfollowing: no cash": "note=please book all of these to the second quarter budget and note the following: no cash",
+		"note: taxi\nsee you": "note=taxi",
+		"note: https://example.com/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa\nKen knows.": "note=https://example.com/aaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaaa",
+		"note: " + long + "\nnot pay before Friday\n\nmonth: 4":                                    "month=4 note=" + long + " not pay before Friday",
+		"note: " + long + "\nFriday's run\nmonth: 4":                                               "month=4 note=" + long + " Friday's run",
+		"note: book these\n  To Osaka":                                                             "note=book these To Osaka",
+		"note: book these to\nOsaka":                                                               "note=book these to Osaka",
+		"備考：第二四半期の予算で\n処理してください":                                                                   "note=第二四半期の予算で処理してください",
+		"備考：" + strings.Repeat("予算", 16) + "\nです":                                                  "note=" + strings.Repeat("予算", 16) + "です",
+		"note: " + long + "\nThanks,\nAiko":                                                        "note=" + long,
+		"note: " + long + "\nteam: Sales":                                                          "note=" + long,
+		"note: taxi\nPlease run it today.":                                                         "note=taxi",
+		"month: 2026-04\nand thanks for the last one":                                              "month=2026-04",
+		"branch: Osaka\nsee you on Monday":                                                         "branch=Osaka",
+		"note: Please book all of these to the budget of the second quarter.\nKen knows why.":      "note?",
+		"cc: a@example.com,\nb@example.com":                                                        "cc!",
 	})
 	if notes := invoiceForm().Text("note: taxi\nKen knows why.").Notes; len(notes) != 1 || !strings.Contains(notes[0].EN, "Ken knows why.") {
 		t.Errorf("notes = %v", notes)
@@ -222,6 +242,9 @@ func TestWrap(t *testing.T) {
 
 func TestWordsAroundAValue(t *testing.T) {
 	cases := map[string]string{
+		"month: 2026-04　←今月分です":                                         "month=2026-04",
+		"yen: 5 ※単位は千円":                                                 "yen!",
+		"note: a@example.com [mailto:a@example.com]":                    "note=a@example.com",
 		"note: 03-5550-0100<tel:03-5550-0100>":                          "note=03-5550-0100",
 		"note: see the list<https://example.com/x> first":               "note=see the list first",
 		"note: example.com <http://example.com/>":                       "note=example.com",
@@ -243,6 +266,15 @@ func TestWordsAroundAValue(t *testing.T) {
 
 func TestDisclaimerAndSignature(t *testing.T) {
 	check(t, map[string]string{
+		"month: 4\n\nNote: This email and any files transmitted with it are confidential.":                                        "month=4",
+		"month: 4\n\nNOTE: If you received this in error, please notify the sender.":                                              "month=4",
+		"month: 4\n\nConfidentiality Note: The information contained herein is confidential.":                                     "month=4",
+		"month: 4\n\nNote - This e-mail is meant only for its addressee. Disclosure is prohibited.":                               "month=4",
+		"month: 4\n\nNote: Please consider the environment before printing.":                                                      "month=4",
+		"month: 4\n\nRegards,\nAiko\n\nnote: this e-mail is confidential":                                                         "month=4",
+		"Note: pay these by Friday at the very latest, or Ken will call.\n\tThanks\nThis e-mail is confidential.":                 "note=pay these by Friday at the very latest, or Ken will call.",
+		"Branch: Osaka\nThis e-mail is confidential and may be privileged.":                                                       "branch=Osaka",
+		"Thanks,\nAiko\n\nNote: pay before Friday":                                                                                "note=pay before Friday",
 		"month: 4\n\nRegards,\nAiko\n\nNote: This e-mail is confidential and meant only for its addressee.":                       "month=4",
 		"note: taxi\n\nNOTE: The information in this message is\nconfidential. If you are not the intended recipient, delete it.": "note=taxi",
 		"Note: This email originated from outside. Do not click links.\n\nmonth: 4":                                               "month=4",
@@ -281,7 +313,7 @@ func prose() []string {
 		"Note that Ken is away.", "Due to the holidays, 3 invoices are late.", "This month 12 of them came by post.", "Last month: 14 invoices",
 		"The month is almost over.", "Month end is near, so thank you for being quick.", "The amount is in the attached file.", "I will cc Ken next time.",
 		"Rate our service at https://example.com/rate?id=5", "The yen is weak.", "Kind regards", "That is very kind of you.", "Our branch moved 2 weeks ago.",
-		"It is not urgent.", "Urgent ones are marked in red.", "Team: Sales", "Tel: 03-5550-0100 | Fax: 03-5550-0101", "We get 20 per month, 5 of them late.",
+		"It is not urgent.", "Urgent ones are marked in red.", "Team: Sales", "Month-end closing: next week", "Tel: 03-5550-0100 | Fax: 03-5550-0101", "We get 20 per month, 5 of them late.",
 		"Amount and due date are as agreed.", "A monthly 300 is usual.", "Sent at 9:00", "Hello\tthere",
 		"お疲れ様です。経理部の佐藤です。", "金額は添付の通りです。", "至急ではありません。", "至急ご確認ください。", "備考は特にありません。", "期日までにお願いします。",
 		"対象月の請求書を3件お送りします。", "大阪支店の佐藤です。", "支店は以下です。", "大阪支店 03-5550-0100", "金額に誤りがあればご連絡ください。", "前回金額：4000円",

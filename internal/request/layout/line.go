@@ -59,7 +59,7 @@ func (r *reader) noColon(at int) int {
 	switch {
 	case typed == "":
 		return 0
-	case r.fits(l.Field, typed) && (apart || spaced || unicode.IsDigit(firstRune(rest))):
+	case r.fits(l.Field, typed) && (apart || spaced || unicode.In(firstRune(rest), unicode.Digit, unicode.Sc)):
 		r.take(l, typed, at, "no colon")
 		return 1
 	case apart && takesAnything(l.Field) && (takesProse(l.Field) || !isSentence(typed)):
@@ -74,13 +74,7 @@ func (r *reader) noColon(at int) int {
 // cutName takes a field's name, and any remark, off the start of a line.
 func (r *reader) cutName(line string) (l label, rest string, found bool) {
 	line = untagged(value.Unlisted(line))
-	for _, s := range r.spellings {
-		if rest, found = s.cut(line); found {
-			l.Field = s.field
-			break
-		}
-	}
-	if !found {
+	if l.Field, rest, found = r.cutSpelling(line); !found {
 		return label{}, "", false
 	}
 	if remark := remarkAt().FindStringSubmatch(rest); remark != nil {
@@ -88,6 +82,34 @@ func (r *reader) cutName(line string) (l label, rest string, found bool) {
 		rest = rest[len(remark[0]):]
 	}
 	return l, strings.TrimLeft(rest, "*"), true
+}
+
+var bracketed = lazy.Regexp(`^[<＜〈《≪「(（]([^>＞〉》≫」)）]{1,60})[>＞〉》≫」)）]`)
+
+// cutSpelling also finds a name in brackets, and one that is spaced out to line up with others, as in "金　額".
+func (r *reader) cutSpelling(line string) (field value.Field, rest string, found bool) {
+	const mostPieces = 5
+	for _, s := range r.spellings {
+		if rest, found = s.cut(line); found {
+			return s.field, rest, true
+		}
+	}
+	if parts := bracketed().FindStringSubmatch(line); parts != nil {
+		field, found = r.names.Find(parts[1])
+		return field, "\t" + line[len(parts[0]):], found
+	}
+	rest = line
+	for range mostPieces {
+		after, spacedOut := strings.CutPrefix(rest, string(firstRune(rest)))
+		if !spacedOut || !isWide(firstRune(rest)) || !isBlank(firstRune(after)) {
+			break
+		}
+		if field, found = r.names.Find(line[:len(line)-len(after)]); found {
+			return field, after, true
+		}
+		rest = trim(after)
+	}
+	return value.Field{}, "", false
 }
 
 func (r *reader) opensWithName(line string) bool {

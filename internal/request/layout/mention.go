@@ -8,6 +8,7 @@ import (
 
 	"golang.org/x/text/unicode/norm"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/clip"
 	"github.com/mailrun/mailrun/internal/text/lazy"
@@ -103,7 +104,7 @@ func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
 		if !named || isLittleWord(s.text) || r.inSignature(s.field, at) || otherValue().MatchString(strings.ToLower(name)) {
 			continue
 		}
-		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed)) {
+		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed) && !unicode.IsLower(firstRune(typed))) {
 			r.doubtLine(s.field, at)
 			return true
 		}
@@ -131,17 +132,32 @@ var (
 func (r *reader) mention(at int) int {
 	line := norm.NFKC.String(r.words(at))
 	for _, s := range r.spellings {
-		if r.hasDoubtsEnough(s.field) {
-			continue
-		}
-		mentioned := s.each(line, func(before, after string) bool {
-			return !joinsWords(lastRune(s.text), firstRune(after)) && r.standsByValue(s, before, after) && !someOther().MatchString(before)
-		})
-		if mentioned && !r.inSignature(s.field, at) {
+		if !r.hasDoubtsEnough(s.field) && r.mentions(line, s) && !r.inSignature(s.field, at) {
 			r.doubtLine(s.field, at)
 		}
 	}
 	return 1
+}
+
+// askAboutMixture asks about a code or a month that goes on to mention another field, as in "month: 2026-04 (yen 5000)".
+// The two cannot be told apart for certain.
+func (r *reader) askAboutMixture(field value.Field, typed string, at int) {
+	if !takesAnything(field) || takesProse(field) || len(typed) > maxLabel || !r.names.AnyIn(typed) || strings.Contains(typed, "://") {
+		return
+	}
+	typed = norm.NFKC.String(typed)
+	for _, s := range r.spellings {
+		if s.field.Name != field.Name && looksLikeValue(firstWord(typed)) && r.mentions(typed, s) {
+			r.ask(field, catalog.LineUnclear.With(r.place(at).Text))
+			r.doubtLine(s.field, at)
+		}
+	}
+}
+
+func (r *reader) mentions(text string, s spelling) bool {
+	return s.each(text, func(before, after string) bool {
+		return !joinsWords(lastRune(s.text), firstRune(after)) && r.standsByValue(s, before, after) && !someOther().MatchString(before)
+	})
 }
 
 func (r *reader) standsByValue(s spelling, before, after string) bool {

@@ -118,6 +118,7 @@ func (r *reader) take(l label, typed string, at int, rule string) {
 		return
 	}
 	r.given[l.Name] = true
+	r.askAboutMixture(l.Field, typed, at)
 	r.Values = append(r.Values, Value{value.Pair{Name: l.Name, Value: r.tidy(l.Field, typed)}, r.place(at), rule})
 }
 

@@ -5,6 +5,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // delimiters may stand between one value and the next label.
@@ -12,6 +13,8 @@ const delimiters = " \t\u3000\u00a0,;/|、，；／｜。"
 
 // longestSplit is the most bytes in a line that is searched for several labels.
 const longestSplit = 2000
+
+var conjunction = lazy.Regexp(`(?:,? (?:and|&)|\.)$`)
 
 // severalOnALine reads "month: 2026-04, yen: 5000" and "【対象月】4月【金額】5000".
 func (r *reader) severalOnALine(at int) int {
@@ -25,7 +28,7 @@ func (r *reader) severalOnALine(at int) int {
 		if cut < 0 {
 			break
 		}
-		pieces = append(pieces, strings.TrimRight(line[:cut], delimiters))
+		pieces = append(pieces, conjunction().ReplaceAllString(strings.TrimRight(line[:cut], delimiters), ""))
 		line = line[cut:]
 	}
 	if len(pieces) == 0 {

@@ -42,9 +42,11 @@ func byBars(line string) []string {
 
 var wideGap = lazy.Regexp(`[ \x{a0}\x{3000}]{2,}|\x{3000}`)
 
-func byGaps(line string) []string   { return wideGap().Split(trim(line), maxCells) }
-func byCommas(line string) []string { return strings.SplitN(line, ",", maxCells) }
-func bySpaces(line string) []string { return strings.SplitN(trim(line), " ", maxCells) }
+func byGaps(line string) []string { return wideGap().Split(trim(line), maxCells) }
+
+func by(mark string) splitter {
+	return func(line string) []string { return strings.SplitN(trim(line), mark, maxCells) }
+}
 
 // splitterFor says what divides the cells of a table that begins at a line, or nil if none does. Spaces and commas
 // are in prose too, so they count only between names of fields.
@@ -67,9 +69,9 @@ func (r *reader) splitterFor(at int) splitter {
 		return byGaps
 	}
 	if _, _, named := r.cutName(line); named {
-		for _, split := range [...]splitter{byCommas, bySpaces} {
-			if w := r.row(at, split); len(w.cells) >= 2 && len(w.labels) == len(w.cells) {
-				return split
+		for _, mark := range [...]string{",", ";", "、", " / ", "／", " "} {
+			if strings.Contains(line, mark) && r.row(at, by(mark)).isAllNames() {
+				return by(mark)
 			}
 		}
 	}
@@ -119,6 +121,11 @@ func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) b
 	}
 	restOfCell := len(cells) == 2 && trim(cells[0]) == "" && len(above.labels) == 1 && !r.isLabelLine(at)
 	return restOfCell && takesAnything(above.onlyLabel().Field) && above.labels[len(above.cells)-1].Name == "" || afterBlank && !sameShape
+}
+
+// isAllNames is false for one field's name in two languages.
+func (w row) isAllNames() bool {
+	return len(w.labels) == len(w.cells) && w.labels[0].Name != w.labels[1].Name
 }
 
 func (w row) onlyLabel() (only label) {

@@ -13,6 +13,9 @@ import (
 func (r *reader) tidy(field value.Field, typed string) string {
 	const longest = 200
 	typed = withoutLinkTargets(typed)
+	if parts := aside().FindStringSubmatch(typed); parts != nil && !takesProse(field) && looksLikeValue(parts[1]) && !scaleWord().MatchString(parts[2]) {
+		typed = parts[1]
+	}
 	if takesAnything(field) || len(typed) > longest || r.parses(field, typed) {
 		return typed
 	}
@@ -30,15 +33,17 @@ func (r *reader) tidy(field value.Field, typed string) string {
 }
 
 var (
+	// aside is a comment beside a value. One with a number in it may be a second value.
+	aside     = lazy.Regexp(`^(.+?)[\s\x{3000}]*(?:←|<-|※)([^\p{Nd}]*)$`)
 	none      = lazy.Regexp(`^(?:[-‐–—―ー]+|n/?a|none|(?:特に|該当)?(?:なし|無し))$`)
-	politeEnd = lazy.Regexp(`(?:です|になります|となります|でお願い(?:します|いたします|致します)|也)?[.。．,、;]?$`)
+	politeEnd = lazy.Regexp(`(?:です|になります|となります|でお願い(?:します|いたします|致します)|也)?[.。．,、;!！]?$`)
 )
 
 // taxRemark matches, in folded text, the ways to say whether an amount has tax in it. It holds no number but a rate.
 const (
 	taxRate   = `(?: ?\d{1,2}(?:\.\d)? ?% ?)?`
 	taxName   = taxRate + `(?:sales tax|tax(?:es)?|vat|gst|mwst\.?|ust\.?)` + taxRate
-	taxRemark = `(?:(?:in[ck]l?\.?|including|inclusive of|excl?\.?|excluding|exclusive of|before|after|with|without|plus|zzgl\.?|\+) ?` + taxName +
+	taxRemark = `(?:(?:in[ck]l?\.?|including|inclusive of|excl?\.?|excluding|exclusive of|before|after|with|w/o?|without|plus|zzgl\.?|\+) ?` + taxName +
 		`|` + taxName + `[ -](?:included|inclusive|incl\.?|excluded|exclusive|excl\.?|free)|gross|net|brutto|netto|ttc|ht` +
 		`|(?:消費)?税` + taxRate + `(?:込み?|抜き?|別|を?含む)(?:価格|金額)?` + taxRate + `|[内外]税|非課税|\+ ?(?:消費)?税)`
 )
@@ -58,6 +63,9 @@ var linkTarget = lazy.Regexp(`([^\s<])( ?)<((?:mailto|tel|callto|sip|file):|http
 // withoutLinkTargets drops the "<tel:…>" that Outlook's plain text puts straight after a link's words. After a space
 // the sender may have typed it, so there it goes only if it repeats them.
 func withoutLinkTargets(typed string) string {
+	if before, target, found := strings.Cut(typed, " [mailto:"); found && strings.HasSuffix(before+"]", target) {
+		return before
+	}
 	if !strings.Contains(typed, "<") {
 		return typed
 	}

@@ -20,7 +20,7 @@ func (r *reader) takeWithRest(l label, typed string, at int, rule string) int {
 	var text strings.Builder
 	text.WriteString(typed)
 	end := at + 1
-	for last := typed; !r.endsValue(end) && r.runsOn(l.Field, last, at, end); end++ {
+	for last := typed; (!r.endsValue(end) || r.breaksMidSentence(end)) && r.runsOn(l.Field, last, at, end); end++ {
 		text.WriteString(joint(last, r.words(end)))
 		last = r.words(end)
 		text.WriteString(last)
@@ -37,6 +37,12 @@ var (
 	newRequest = lazy.Regexp(`(?i)^(?:please|pls|kindly|could you|can you|let me know|thank|see attached)\b`)
 )
 
+// breaksMidSentence reports whether a line that looks like a label, but names no field, was wrapped off the line above.
+func (r *reader) breaksMidSentence(at int) bool {
+	line := r.words(at)
+	return anyLabel().MatchString(line) && !r.opensWithName(line) && wasWrapped(r.lines[at-1], line) && dangling().MatchString(r.words(at-1))
+}
+
 // runsOn decides whether the line next goes on with a value that began at first and so far ends in last. Where that
 // is in doubt it asks; where the line is likely not a part, it says so in a note.
 func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
@@ -48,8 +54,9 @@ func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
 	if !prose && (looksLikeValue(last) || !strings.Contains(last, " ") && !hasWide(last)) && !dangling().MatchString(last) {
 		return false
 	}
-	continues := !endsSentence(last) && unicode.IsLower(firstRune(line)) && !newRequest().MatchString(line)
-	wrapped := wasWrapped(r.lines[next-1], line)
+	words := strings.Contains(last, " ") || hasWide(last) // Nothing wraps inside one word, such as a link.
+	continues := words && !endsSentence(last) && unicode.IsLower(firstRune(line)) && !newRequest().MatchString(line)
+	wrapped := words && wasWrapped(r.lines[next-1], line)
 	switch {
 	case isHint(line):
 		return false
@@ -71,10 +78,10 @@ func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
 // wasWrapped reports whether line is as long as a mail program leaves one that it breaks before next.
 func wasWrapped(line, next string) bool {
 	word, _, _ := strings.Cut(next, " ")
-	if isWide(firstRune(next)) {
-		word = string(firstRune(next))
-	}
 	used := columns(line)
+	if isWide(firstRune(next)) { // Japanese is broken anywhere, and some programs count its characters as one column.
+		return used+2 > narrowestWrap && (used <= widestWrap || used <= 2*widestWrap && !endsSentence(line))
+	}
 	return used <= widestWrap && used >= narrowestWrap/2 && used+1+columns(word) > narrowestWrap
 }
 
