@@ -55,7 +55,9 @@ func within[T any](ctx context.Context, b *budget, read func(context.Context) (T
 	case got.err != nil && ctx.Err() != nil:
 		got.err = ctx.Err()
 	case got.err != nil && limited.Err() != nil:
-		got.err = catalog.MailTooSlow.With(int(readingTime.Seconds()))
+		got.err = tooSlow()
 	}
 	return got.result, got.err
 }
+
+func tooSlow() catalog.Text { return catalog.MailTooSlow.With(int(readingTime.Seconds())) }

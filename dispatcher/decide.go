@@ -222,7 +222,8 @@ func (d decision) judgeRequest(ctx context.Context, s *settings.Settings) (decis
 	if err != nil {
 		return d, notYet{err}
 	}
-	d.reading.Ask(&checked.Result, d.process.Params)
+	checked.Problems = slices.Concat(d.reading.Problems, checked.Problems)
+	checked.Notes = slices.Concat(d.notes(), checked.Notes)
 	d.checked = &checked
 	switch {
 	case len(checked.Problems) > 0:

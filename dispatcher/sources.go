@@ -38,17 +38,19 @@ func (d decision) explainValues(v *Verdict, language string) {
 	for _, name := range d.mail.Logos {
 		v.PassedOver = append(v.PassedOver, PassedOver{name, catalog.IsLogo.In(language)})
 	}
-	for _, note := range d.notes() {
+	notes := d.notes()
+	if d.checked != nil {
+		notes = d.checked.Notes // with the sheet's
+	}
+	for _, note := range notes {
 		v.Notes = append(v.Notes, note.In(language))
 	}
 	if d.process == nil {
 		return
 	}
-	result := value.Resolve(d.process.Params, nil, d.given, d.process.Locale)
-	d.reading.Ask(&result, d.process.Params)
-	v.Params = result.Values
+	v.Params = value.Resolve(d.process.Params, nil, d.given, d.process.Locale).Values
 	for _, field := range d.process.Params {
-		if _, has := result.Values[field.Name]; has {
+		if _, has := v.Params[field.Name]; has {
 			v.Sources = append(v.Sources, d.source(field))
 		}
 	}

@@ -6,9 +6,13 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/layout"
+	"github.com/mailrun/mailrun/internal/request/sheet"
+	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 // readValues finds the values for d.process in the mail's words.
@@ -27,6 +31,34 @@ func (d *decision) readValues(ctx context.Context) {
 	}
 	d.reading = reading
 	d.given = slices.Concat(form.Known, reading.Pairs())
+}
+
+// hearWithin hands a reply to the engine, with its values read as a request's are. Only the job knows which values and
+// which sheet to look for, so it is the whole hearing of a reply with a sheet that is held to the mail's budget.
+func (b *batch) hearWithin(ctx context.Context, d decision, r engine.Reply) (outcome string, err error) {
+	locale, _ := value.ParseLocale(b.Settings.Locale) // The settings have checked it.
+	r.Read = func(fields []value.Field) ([]value.Pair, []catalog.Text) {
+		reading, err := within(ctx, &budget{readingTime}, func(context.Context) (layout.Reading, error) {
+			return layout.Form{Fields: fields, Locale: locale}.Reply(d.mail), nil
+		})
+		if cause, failed := errors.AsType[catalog.Text](err); failed {
+			return nil, []catalog.Text{cause}
+		}
+		return reading.Pairs(), nil
+	}
+	if !slices.ContainsFunc(d.mail.Files, func(file parse.File) bool { return sheet.Candidate(file.Name) }) {
+		return b.Hear(ctx, r)
+	}
+	outcome, err = within(ctx, d.budget, func(ctx context.Context) (string, error) { return b.Hear(ctx, r) })
+	for _, cause := range []catalog.Text{tooSlow(), catalog.MailBrokeReader} {
+		if errors.Is(err, cause) {
+			refused := r
+			refused.Files = nil
+			refused.Unreadable = cause.In(b.Settings.Language)
+			return b.Hear(ctx, refused)
+		}
+	}
+	return outcome, err
 }
 
 // notes tell the sender what they might not expect of how their request was read.

@@ -6,6 +6,10 @@ var (
 		`%s Please write it on one line of its own, as "%s: …".`,
 		"%sお手数ですが、「%s: …」の形で 1 行にご記入ください。",
 	}
+	OrLeaveItOut = Text{
+		"%s If you meant to give none, send a new mail without those words.",
+		"%s指定しない場合は、その記載を除いて新しいメールでお送りください。",
+	}
 	LineUnclear = Text{
 		`the line "%s" seems to give it, but could not be read for certain.`,
 		"「%s」の行に記載があるようですが、確実には読み取れませんでした。",

@@ -20,7 +20,7 @@ type label struct {
 
 var (
 	remarked   = lazy.Regexp(`^(.+?)[\s\x{3000}]*(?:[(（\[［<＜〈【](.*)[)）\]］>＞〉】]|※(.+))[\s\x{3000}*]*$`)
-	tagged     = lazy.Regexp(`(?i)^(?:[(（\[［【](?:必須|任意|required|optional)[)）\]］】]|p\.?s\.?[:\s]|追伸[:：]?)[\s\x{3000}]*`)
+	tagged     = lazy.Regexp(`(?i)^(?:[(（\[［【](?:必須|任意|required|optional)[)）\]］】]|p\.?s\.?[:\s]|追伸[:：]?|done[,.!]|完了(?:しました|です)?[、。])[\s\x{3000}]*`)
 	remarkHead = lazy.Regexp(`^[(（]([^()（）]*)[)）][\s\x{3000}:：]*`)
 )
 
@@ -78,7 +78,7 @@ func (r *reader) labelInTwoLanguages(text string) (label, bool) {
 	return label{Field: b}, foundB
 }
 
-// untagged drops a "【必須】" or "P.S." from the start of a line.
+// untagged drops a "【必須】", a "P.S." or a task's "Done." from the start of a line.
 func untagged(text string) string {
 	return text[len(tagged().FindString(text)):]
 }

@@ -40,12 +40,6 @@ type Value struct {
 	Rule string
 }
 
-// Question asks for a value that the sender seems to have written, but that could not be read for certain.
-type Question struct {
-	Name string // of the field; "" if the question is about the whole mail
-	Text catalog.Text
-}
-
 // PassedOver is a line that looks like a value, and was not taken for one.
 type PassedOver struct {
 	Place
@@ -54,8 +48,11 @@ type PassedOver struct {
 
 // Reading is all that was made of a mail's words.
 type Reading struct {
-	Values     []Value
-	Questions  []Question // at most one for each field
+	Values []Value
+	// Questions ask for values that seem to be there, but could not be read for certain. A field has one at most.
+	Questions []value.Pair
+	// Problems concern the whole mail.
+	Problems   []catalog.Text
 	PassedOver []PassedOver
 	// Notes tell the sender what they might not expect of the reading.
 	Notes []catalog.Text
@@ -67,33 +64,13 @@ const (
 	maxNotes      = 10
 )
 
-// Pairs returns the values without their places.
+// Pairs returns the values and the questions, for [value.Resolve].
 func (r *Reading) Pairs() []value.Pair {
 	var pairs []value.Pair
 	for _, v := range r.Values {
 		pairs = append(pairs, v.Pair)
 	}
-	return pairs
-}
-
-// Problems returns the words of the questions.
-func (r *Reading) Problems() []catalog.Text {
-	var problems []catalog.Text
-	for _, question := range r.Questions {
-		problems = append(problems, question.Text)
-	}
-	return problems
-}
-
-// Ask adds the questions to a result. A field that is asked about has no value, not even its default, and the
-// question takes the place of any other problem with it.
-func (r *Reading) Ask(result *value.Result, fields []value.Field) {
-	for _, question := range r.Questions {
-		if field, found := value.Named(fields, question.Name); found {
-			result.Withdraw(field)
-		}
-		result.Problems = append(result.Problems, question.Text)
-	}
+	return append(pairs, r.Questions...)
 }
 
 func (r *Reading) isEmpty() bool { return len(r.Values)+len(r.Questions) == 0 }
@@ -103,8 +80,18 @@ func (r *Reading) has(name string) bool {
 }
 
 func (r *Reading) ask(field value.Field, why catalog.Text) {
-	if !slices.ContainsFunc(r.Questions, func(q Question) bool { return q.Name == field.Name }) {
-		r.Questions = append(r.Questions, Question{field.Name, field.Problem(catalog.AskForLine.With(why, field.Title()))})
+	question := catalog.AskForLine.With(why, field.Title())
+	if !field.Required {
+		question = catalog.OrLeaveItOut.With(question)
+	}
+	r.addQuestions(value.Pair{Name: field.Name, Question: field.Problem(question)})
+}
+
+func (r *Reading) addQuestions(more ...value.Pair) {
+	for _, question := range more {
+		if !slices.ContainsFunc(r.Questions, func(q value.Pair) bool { return q.Name == question.Name }) {
+			r.Questions = append(r.Questions, question)
+		}
 	}
 }
 

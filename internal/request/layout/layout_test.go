@@ -27,8 +27,10 @@ func invoiceForm() Form {
 // "month!" for a value that is refused.
 func outcome(form Form, reading Reading) string {
 	result := value.Resolve(form.Fields, nil, reading.Pairs(), form.Locale)
-	reading.Ask(&result, form.Fields)
 	parts := map[string]string{}
+	if len(reading.Problems) > 0 {
+		parts[""] = "?"
+	}
 	for name, v := range result.Values {
 		parts[name] = name + "=" + v
 	}
@@ -65,6 +67,8 @@ func TestNameAndValue(t *testing.T) {
 		"month: https://example.com/a?b=c&yen=5": "month=https://example.com/a?b=c&yen=5",
 		"note: a | b":                            "note=a | b",
 		"note: a\tb":                             "note=a\tb",
+		"Done. yen: 5000":                        "yen=5000",
+		"完了しました。金額：5000":                         "yen=5000",
 		"month: 4\nmonth: 5":                     "month!",
 		"yen: about five":                        "yen!",
 		"due: -\nrate: n/a\nurgent: なし":          "urgent=false",
@@ -334,7 +338,6 @@ func TestAQuestionNamesTheLineAndTakesTheDefaultAway(t *testing.T) {
 	form := Form{Fields: []value.Field{{Name: "yen", Type: value.Integer, Default: "1"}, {Name: "month", Required: true}}}
 	reading := form.Text("Total yen: 5000\nFor month 2026-04, please.")
 	result := value.Resolve(form.Fields, nil, reading.Pairs(), form.Locale)
-	reading.Ask(&result, form.Fields)
 	if len(result.Values) > 0 || len(result.Wrong) != 2 || len(result.Problems) != 2 || !strings.Contains(result.Problems[0].JA, "Total yen: 5000") {
 		t.Errorf("got %+v", result)
 	}

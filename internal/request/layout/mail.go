@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"iter"
 	"slices"
 	"strings"
 
@@ -29,7 +30,7 @@ func (f Form) Request(mail *parse.Mail, sameProcess func(subject string) bool) R
 	case len(own.Values) > 0, route.IsReply(mail.Subject) && !slices.ContainsFunc(earlier, earlierReading.isForwarded):
 		f.passOverEarlier(&own, earlier, sameProcess)
 	case len(mail.Unopened) == 0 && slices.ContainsFunc(mail.Earlier, func(e parse.Earlier) bool { return e.Unreadable }):
-		own.Questions = append(own.Questions, Question{Text: catalog.ForwardUnreadable})
+		own.Problems = append(own.Problems, catalog.ForwardUnreadable)
 	case len(earlier) > 0:
 		f.takeEarlier(&own, earlier)
 	}
@@ -100,7 +101,7 @@ func (f Form) takeEarlier(own *Reading, earlier []earlierReading) {
 		own.PassedOver = append(own.PassedOver, mail.PassedOver...)
 		own.Notes = append(own.Notes, mail.Notes...)
 		own.note(catalog.NoteFromForward)
-		own.addQuestions(mail.Questions)
+		own.addQuestions(mail.Questions...)
 		return
 	}
 	for _, mail := range earlier {
@@ -113,20 +114,12 @@ func (f Form) takeEarlier(own *Reading, earlier []earlierReading) {
 				own.ask(field, why.With(v.Text))
 			}
 		}
-		own.addQuestions(mail.Questions)
-	}
-}
-
-func (r *Reading) addQuestions(more []Question) {
-	for _, question := range more {
-		if !slices.ContainsFunc(r.Questions, func(q Question) bool { return q.Name == question.Name }) {
-			r.Questions = append(r.Questions, question)
-		}
+		own.addQuestions(mail.Questions...)
 	}
 }
 
 // firstValues yields each field that has a value, with its first.
-func (f Form) firstValues(values []Value) func(yield func(value.Field, Value) bool) {
+func (f Form) firstValues(values []Value) iter.Seq2[value.Field, Value] {
 	return func(yield func(value.Field, Value) bool) {
 		for _, field := range f.Fields {
 			at := slices.IndexFunc(values, func(v Value) bool { return v.Name == field.Name && v.Value != "" })

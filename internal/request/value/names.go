@@ -4,6 +4,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -82,7 +83,12 @@ func squeeze(text string) string {
 }
 
 // Pair is a value as typed, under the name of its field.
-type Pair struct{ Name, Value string }
+type Pair struct {
+	Name, Value string
+	// Question, if set, stands in for a value that was written but could not be read for certain. The field then has
+	// no value, not even its default, until a correction gives one.
+	Question catalog.Text `json:",omitzero"`
+}
 
 const (
 	separators = ":：=＝"
@@ -102,7 +108,7 @@ func Lines(text string, fields []Field) []Pair {
 			continue
 		}
 		if f, ok := names.Find(name); ok {
-			pairs = append(pairs, Pair{f.Name, typed})
+			pairs = append(pairs, Pair{Name: f.Name, Value: typed})
 		}
 	}
 	return pairs

@@ -5,7 +5,6 @@ import (
 	"maps"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
@@ -14,7 +13,7 @@ import (
 type Result struct {
 	Values map[string]string // in their one form, with defaults filled in; never nil
 	// Wrong holds, as typed, each value that was refused. The entry is empty where no one value can be shown:
-	// the field was given two, or one that is too long or is not text.
+	// the field was given two, or one that is too long or is not text, or it was asked about.
 	Wrong    map[string]string
 	Problems []catalog.Text // in the order of the fields
 }
@@ -27,7 +26,10 @@ func Resolve(fields []Field, known map[string]string, given []Pair, loc Locale) 
 	maps.Copy(r.Values, known)
 	typed := r.gather(fields, given)
 	for _, f := range fields {
-		if all, ok := typed[f.Name]; ok {
+		asked := slices.IndexFunc(given, func(pair Pair) bool { return pair.Name == f.Name && !pair.Question.IsZero() })
+		if asked >= 0 {
+			r.refuse(f, "", given[asked].Question)
+		} else if all, ok := typed[f.Name]; ok {
 			r.replace(f, all, loc)
 		}
 		if _, wrong := r.Wrong[f.Name]; !wrong && r.Values[f.Name] == "" {
@@ -137,13 +139,4 @@ func (f Field) typed(v string) (any, error) {
 		return strconv.ParseBool(v)
 	}
 	return v, nil
-}
-
-// Withdraw leaves a field without a value until a correction gives one, and drops the problem that it had. The caller
-// adds the question that takes its place.
-func (r *Result) Withdraw(f Field) {
-	opening := f.Problem(catalog.Text{}).EN
-	r.Problems = slices.DeleteFunc(r.Problems, func(problem catalog.Text) bool { return strings.HasPrefix(problem.EN, opening) })
-	delete(r.Values, f.Name)
-	r.Wrong[f.Name] = ""
 }

@@ -32,12 +32,12 @@ func aprilLines() []string {
 
 func TestLines(t *testing.T) {
 	for _, line := range aprilLines() {
-		if got := Lines("Hi,\n"+line+"\nThanks", invoiceFields()); !cmp.Equal(got, []Pair{{"month", "April"}}) {
+		if got := Lines("Hi,\n"+line+"\nThanks", invoiceFields()); !cmp.Equal(got, []Pair{{Name: "month", Value: "April"}}) {
 			t.Errorf("%q gave %q", line, got)
 		}
 	}
 	text := "month:\nlast month: May\n> yen: 1\n金額（千円）: 5\nDue Date: 2026/4/1\rmonth = https://example.com/a?b=c\n- yen: -5\n【rate】"
-	equal(t, []Pair{{"due_date", "2026/4/1"}, {"month", "https://example.com/a?b=c"}, {"yen", "-5"}}, Lines(text, invoiceFields()))
+	equal(t, []Pair{{Name: "due_date", Value: "2026/4/1"}, {Name: "month", Value: "https://example.com/a?b=c"}, {Name: "yen", Value: "-5"}}, Lines(text, invoiceFields()))
 }
 
 func FuzzLines(f *testing.F) {
@@ -54,7 +54,7 @@ func FuzzLines(f *testing.F) {
 }
 
 func TestResolveListsEveryProblem(t *testing.T) {
-	r := Resolve(invoiceFields(), nil, []Pair{{"size", "1"}, {"yen", "1"}, {"金額", "2"}, {"rate", "1,234"}, {"urgent", "maybe"}}, Locale{})
+	r := Resolve(invoiceFields(), nil, []Pair{{Name: "size", Value: "1"}, {Name: "yen", Value: "1"}, {Name: "金額", Value: "2"}, {Name: "rate", Value: "1,234"}, {Name: "urgent", Value: "maybe"}}, Locale{})
 	var named []string
 	for _, problem := range r.Problems {
 		name, _, _ := strings.Cut(problem.EN, ":")
@@ -67,13 +67,13 @@ func TestResolveListsEveryProblem(t *testing.T) {
 
 func TestResolveCorrects(t *testing.T) {
 	known := map[string]string{"month": "April", "rate": "1.234", "yen": "5", "due_date": "2026-04-01"}
-	r := Resolve(invoiceFields(), known, []Pair{{"yen", "1.200"}, {"yen", "１２００"}, {"due_date", ""}}, locale(t, "de"))
+	r := Resolve(invoiceFields(), known, []Pair{{Name: "yen", Value: "1.200"}, {Name: "yen", Value: "１２００"}, {Name: "due_date", Value: ""}}, locale(t, "de"))
 	equal(t, Result{Values: map[string]string{"month": "April", "rate": "1.234", "yen": "1200", "urgent": "false"}, Wrong: map[string]string{}}, r)
 	equal(t, "5", known["yen"])
 }
 
 func TestWrongCorrectionDoesNotKeepTheOldValue(t *testing.T) {
-	r := Resolve(invoiceFields(), map[string]string{"month": "April", "yen": "5"}, []Pair{{"yen", "six"}}, Locale{})
+	r := Resolve(invoiceFields(), map[string]string{"month": "April", "yen": "5"}, []Pair{{Name: "yen", Value: "six"}}, Locale{})
 	equal(t, map[string]string{"month": "April", "urgent": "false"}, r.Values)
 }
 
