@@ -6,7 +6,7 @@ type initCmd struct {
 	Dir      string  `arg:"" optional:"" default:"." help:"The robot's folder. Default: this one."`
 	Provider string  `enum:"imap,graph,microsoft365,google" default:"imap" help:"Who hosts the mailbox: imap (any server), graph (Microsoft 365), microsoft365 (the same, over IMAP and SMTP) or google."`
 	Language string  `enum:"en,ja" default:"en" help:"The language that people mail the robot in: en or ja."`
-	Lang     *string `enum:"sh,python,powershell,go" placeholder:"sh" help:"The starter process's language: sh, python, powershell or go. Default: sh; on Windows, powershell."`
+	Lang     *string `enum:"sh,python,powershell,bat,go" placeholder:"sh" help:"The starter process's language: sh, python, powershell, bat or go. Default: sh; on Windows, powershell."`
 }
 
 func (c *initCmd) Run(a *app) error {

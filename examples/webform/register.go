@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"os"
@@ -25,14 +26,28 @@ type reception struct {
 	flags        []chromedp.ExecAllocatorOption
 }
 
-// register is the step. The site cannot tell a repeat from a new visitor, so what an error means depends on whether
-// the form had been sent.
+// refusal is the site's reason for not taking the values.
+type refusal string
+
+func (r refusal) Error() string { return string(r) }
+
+// register is the step as a Go function, which gives each job a browser of its own.
 func (r reception) register(ctx context.Context, job worker.Job) (string, error) {
-	tab, closeBrowser := r.newTab(ctx)
-	defer closeBrowser()
-	if err := chromedp.Do(tab); err != nil {
-		return "", fmt.Errorf("starting the browser: %w; install Chromium, or name a browser with -browser", err)
+	tab, closeBrowser, err := r.startBrowser(ctx)
+	if err != nil {
+		return "", err
 	}
+	defer closeBrowser()
+	text, err := r.enter(tab, job)
+	if reason, refused := errors.AsType[refusal](err); refused {
+		return "", worker.Reject(string(reason))
+	}
+	return text, err
+}
+
+// enter registers one visitor. The site cannot tell a repeat from a new visitor, so what an error means depends on
+// whether the form had been sent.
+func (r reception) enter(tab context.Context, job worker.Job) (string, error) {
 	if err := r.open(tab, job); err != nil {
 		return "", err
 	}
@@ -42,9 +57,9 @@ func (r reception) register(ctx context.Context, job worker.Job) (string, error)
 	return submit(tab, job)
 }
 
-// newTab gives each job a browser with an empty profile. chromedp turns background networking off, and turns the
+// startBrowser starts one with an empty profile. chromedp turns background networking off, and turns the
 // sandbox off only for root, as whom Chromium cannot start with it.
-func (r reception) newTab(ctx context.Context) (tab context.Context, closeBrowser func()) {
+func (r reception) startBrowser(ctx context.Context) (tab context.Context, closeBrowser func(), err error) {
 	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], r.flags)
 	options = append(options, chromedp.WindowSize(800, 600), chromedp.Flag("disable-component-update", true))
 	if r.browser != "" {
@@ -52,10 +67,15 @@ func (r reception) newTab(ctx context.Context) (tab context.Context, closeBrowse
 	}
 	ctx, kill := chromedp.NewExecAllocator(ctx, options...)
 	tab, closeTab := chromedp.NewContext(ctx)
-	return tab, func() {
+	closeBrowser = func() {
 		closeTab()
 		kill()
 	}
+	if err := chromedp.Do(tab); err != nil {
+		closeBrowser()
+		return nil, nil, fmt.Errorf("starting the browser: %w; install Chromium, or name a browser with -browser", err)
+	}
+	return tab, closeBrowser, nil
 }
 
 // open asks for another try if the site is down, since nothing has been done yet.
@@ -94,7 +114,7 @@ func fill(tab context.Context, job worker.Job) error {
 		return fmt.Errorf("filling in the form, which was not sent: %w", err)
 	}
 	if complaint != "" {
-		return worker.Reject(complaint)
+		return refusal(complaint)
 	}
 	return nil
 }
@@ -123,7 +143,7 @@ func submit(tab context.Context, job worker.Job) (string, error) {
 		return "", fmt.Errorf("the form was sent, so look on the site before a retry: %w", err)
 	}
 	if page.Status >= http.StatusBadRequest {
-		return "", worker.Reject(answer)
+		return "", refusal(answer)
 	}
 	if err := screenshot(ctx, filepath.Join(job.Output, "registration.png")); err != nil {
 		fmt.Fprintln(job.Log, "no screenshot:", err) // the visitor is registered, so the job has not failed

@@ -44,6 +44,16 @@ func (k *killer) strike(p *process, at float64) {
 }
 
 func TestRandomKills(t *testing.T) {
+	killAtRandom(t, func(r *rig, round int) {
+		r.askAny(2)
+		if round%100 == 0 {
+			r.askSized(batch, 150) // more than one call to Redis can queue
+		}
+	})
+}
+
+// killAtRandom has ask mail a round's requests, and kills every stage in each round.
+func killAtRandom(t *testing.T, ask func(r *rig, round int)) {
 	onEachTransport(t, setup{lease: shortLease, hook: "sleep 0.01"}, killAtRandom)
 }
 
@@ -57,10 +67,7 @@ func killAtRandom(t *testing.T, s setup) {
 		killers[stage] = &killer{window: 100 * time.Millisecond}
 	}
 	for round, left := 0, true; left; round++ {
-		r.askAny(2)
-		if round%100 == 0 {
-			r.askSized(batch, 150) // more than one call to Redis can queue
-		}
+		ask(r, round)
 		left = false
 		var striking sync.WaitGroup
 		for _, stage := range stages {

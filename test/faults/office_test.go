@@ -108,7 +108,7 @@ type letter struct {
 // ask mails a request of each kind given.
 func (r *rig) ask(kinds ...string) {
 	for _, kind := range kinds {
-		r.askSized(kind, map[string]int{report: 1 + r.dice.IntN(20<<10), batch: 2 + r.dice.IntN(4)}[kind])
+		r.askSized(kind, map[string]int{report: 1 + r.dice.IntN(20<<10), batch: 2 + r.dice.IntN(4), robot: 3}[kind])
 	}
 }
 
@@ -130,7 +130,7 @@ func (r *rig) askSized(kind string, size int) {
 		for i := range q.file {
 			q.file[i] = byte(r.dice.Uint32())
 		}
-	case batch:
+	case batch, robot:
 		name, q.rows, q.file = "items.csv", size, []byte("item\r\n")
 		for row := range size {
 			q.file = fmt.Appendf(q.file, "%s\r\n", q.item(row+2)) // below the header

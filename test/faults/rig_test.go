@@ -185,8 +185,10 @@ func (r *rig) install(redisURL string) {
 	if r.servers != nil {
 		replicas = 1
 	}
-	r.write("mailrun.toml", fmt.Sprintf(settings, r.lease, redisURL, replicas, r.mailSettings())+processes)
+	r.write("mailrun.toml", fmt.Sprintf(settings, r.lease, redisURL, replicas, r.mailSettings())+processes+robotProcesses)
 	r.write("step.sh", fmt.Sprintf(stepScript, r.hook))
+	r.write("seat.sh", seatScript)
+	r.write("session.sh", sessionScript)
 	must(r, os.Mkdir(r.path("tmp"), 0o700))
 }
 

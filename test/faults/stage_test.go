@@ -103,10 +103,10 @@ func (p *process) expectNoCrash() {
 
 // job is a line of `mailrun jobs --json`.
 type job struct {
-	ID, State, Step, Subject, Failure, Reason string
-	Params                                    map[string]string
-	Row                                       int
-	Rows                                      *struct{ Left, Completed, Failed int }
+	ID, State, Step, Subject, Failure, Reason, Owner string
+	Params                                           map[string]string
+	Row                                              int
+	Rows                                             *struct{ Left, Completed, Failed int }
 }
 
 func (r *rig) jobs(filter ...string) (jobs []job) {

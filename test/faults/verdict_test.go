@@ -41,7 +41,7 @@ func (r *rig) settled() bool {
 		return false
 	}
 	busy := []string{key("running"), key("delayed"), key("waiting"), key("outbox"), key("lost")}
-	for _, kind := range kinds {
+	for _, kind := range slices.Concat(kinds, []string{robot, hiring}) { // a queued row or child has a waiting job
 		busy = append(busy, key("queue:"+kind))
 	}
 	n, err := r.db.Exists(r.Context(), busy...).Result()
@@ -86,6 +86,7 @@ func (r *rig) verdict(allowed allow) figures {
 	r.answer()
 	v := &judge{rig: r, allowed: allowed, runs: map[string]int{}, heard: map[string][]letter{}}
 	v.noStepRanTwice()
+	v.noLicenceWasExceeded()
 	v.doublesKeptTheirID()
 	v.noMailWasLost()
 	v.nothingWasLeftBehind()
@@ -131,7 +132,7 @@ func (v *judge) noMailWasLost() {
 	if archived := v.mailbox.Count("Archive"); archived != v.mailed {
 		v.Errorf("%d of %d mails are in Archive, and %d in Rejected", archived, v.mailed, v.mailbox.Count("Rejected"))
 	}
-	jobs := v.jobs()
+	jobs := slices.DeleteFunc(v.jobs(), func(j job) bool { return j.Owner != "" })
 	if len(jobs)+v.allowed.deleted != len(v.requests) {
 		v.Errorf("%d jobs for %d requests", len(jobs), len(v.requests))
 	}
@@ -152,13 +153,19 @@ func (v *judge) noMailWasLost() {
 
 // didItsWork holds the job's state against the steps that really ran.
 func (v *judge) didItsWork(q request, j job) {
-	steps := map[string][]string{single: {"book"}, report: {"copy", "stamp", "book"}, purchase: {"draft", "pay"}, batch: {"total"}}[q.kind]
+	steps := map[string][]string{
+		single: {"book"}, report: {"copy", "stamp", "book"}, purchase: {"draft", "pay"}, batch: {"total"},
+		robot: {"total"}, hiring: {"draft", "book"},
+	}[q.kind]
 	approved, answered := v.approved[j.ID]
 	if v.runs[j.ID+" pay"] > 0 && !approved {
 		v.Errorf("job %s paid without approval", j.ID)
 	}
-	if q.kind == batch {
+	switch q.kind {
+	case batch, robot:
 		v.ranEachRow(q, j)
+	case hiring:
+		v.startedOneChild(j)
 	}
 	switch {
 	case j.State == "completed":
@@ -185,7 +192,8 @@ func (v *judge) mayFail(j job) {
 	if j.State != "failed" || j.Failure != v.allowed.failures {
 		v.Errorf("job %s is %s (%s) at %s: %s", j.ID, j.State, j.Failure, j.Step, j.Reason)
 	}
-	if forItsRows := j.Rows != nil && j.Rows.Failed > 0; j.Failure == "unknown" && !forItsRows {
+	forOthers := j.Rows != nil && j.Rows.Failed > 0 || j.Step == "badge" // its rows or its child
+	if j.Failure == "unknown" && !forOthers {
 		v.Unknown++
 		if v.runs[j.ID+" "+j.Step] == 0 {
 			v.NeverStarted++

@@ -58,6 +58,9 @@ func (r *robot) files() (files []File, err error) {
 		if path.Ext(recipe.name) == ".ps1" { // without the mark, Windows PowerShell reads the machine's code page
 			file.content = append([]byte("\uFEFF"), file.content...)
 		}
+		if path.Ext(recipe.name) == ".bat" { // with other line ends, cmd can miss a label
+			file.content = bytes.ReplaceAll(file.content, []byte("\n"), []byte("\r\n"))
+		}
 		files = append(files, file)
 	}
 	return files, nil

@@ -21,7 +21,7 @@ type Options struct {
 	Dir      string
 	Provider string // "imap", "graph", "microsoft365" or "google"
 	Language string // of the people: "en" or "ja"
-	Lang     string // of the starter: "sh", "python", "powershell" or "go"
+	Lang     string // of the starter: "sh", "python", "powershell", "bat" or "go"
 }
 
 // Result says what was done, and what is left to the operator.
@@ -121,7 +121,7 @@ func (r *robot) SearchPath() string {
 
 // Starter is the starter process's source file.
 func (r *robot) Starter() string {
-	return "order." + map[string]string{"sh": "sh", "python": "py", "powershell": "ps1", "go": "go"}[r.Lang]
+	return "order." + map[string]string{"sh": "sh", "python": "py", "powershell": "ps1", "bat": "bat", "go": "go"}[r.Lang]
 }
 
 // create writes a file unless something of its name is there, even a link to nowhere.

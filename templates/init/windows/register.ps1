@@ -2,11 +2,14 @@
 #
 #     powershell -ExecutionPolicy Bypass -File deploy\windows\register.ps1
 #
-# Add "-Stages work" on a machine that only runs steps. The stages stay up, since a window that opened every
-# minute would take the keyboard from a running step. Each logs to mailrun-STAGE.log in the robot's folder.
+# Add "-Stages work" on a machine that only runs steps, and "-Tags windows" for the steps that are on that tag.
+# The stages stay up, since a window that opened every minute would take the keyboard from a running step.
+# Each logs to mailrun-STAGE.log in the robot's folder.
 param(
     [ValidateSet('dispatch', 'work', 'send')]
     [string[]]$Stages = ('dispatch', 'work', 'send'),
+    [ValidatePattern('^[\w,.-]+$')]
+    [string[]]$Tags,
     [string]$Mailrun = «if .Windows»«ps .Program»«else»'mailrun.exe'«end»
 )
 $ErrorActionPreference = 'Stop'
@@ -20,8 +23,9 @@ if ($folder.StartsWith('\\')) {
 }
 
 foreach ($stage in $Stages) {
+    $flags = if ($stage -eq 'work' -and $Tags) { "--follow --tags $($Tags -join ',')" } else { '--follow' }
     # /s makes cmd take off the outer quotes and no others.
-    $arguments = "/d /v:off /s /c `"`"$Mailrun`" --config mailrun.toml $stage --follow 2>>mailrun-$stage.log`""
+    $arguments = "/d /v:off /s /c `"`"$Mailrun`" --config mailrun.toml $stage $flags 2>>mailrun-$stage.log`""
     # A lone % is safe, but a task has no way to quote the name of a variable between two.
     foreach ($text in $folder, $arguments) {
         if ([Environment]::ExpandEnvironmentVariables($text) -ne $text) {
