@@ -62,7 +62,6 @@ func (d decision) ignored(reason string, tellAdmins bool) *queue.Ignored {
 // request is what Redis is to store for a mail that makes a job.
 func (b *batch) request(ctx context.Context, m fetched, d decision) (queue.Entry, error) {
 	mail := d.mail
-<<<<<<< HEAD
 	echo, err := b.isEcho(ctx, d)
 	if err != nil {
 		return queue.Entry{}, err
@@ -73,11 +72,6 @@ func (b *batch) request(ctx context.Context, m fetched, d decision) (queue.Entry
 		From: mail.From, FromName: mail.FromName, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
 		Mailbox: b.mailbox.Key(), To: mail.To, Cc: mail.Cc, ForwardedFrom: mail.ForwardedFrom, Arrived: m.source.Arrived,
 		Automatic: automatic,
-=======
-	return b.Entry(ctx, engine.Request{
-		ID: d.jobID(), From: mail.From, Subject: mail.Subject, Text: mail.Text, Thread: thread(mail),
-		Process: d.process, Files: attachments(mail), Checked: *d.checked, ForwardedFrom: mail.ForwardedFrom,
->>>>>>> 8c12161 (Read corrections and tasks by layout, tell the sender how a request was read, and describe it)
 	})
 	if automatic && d.action == reject && len(d.process.ReportTo) == 0 {
 		// A system that has gone wrong sends many such mails. They go on the daily list, in place of an alert for each.
