@@ -17,16 +17,16 @@ import (
 
 // withSchedules starts the scheduled jobs that are due, and does so again each minute for as long as read runs.
 // The trouble of either does not stop the other.
-func withSchedules(ctx context.Context, f engine.Flow, read func() error) error {
-	failure := startDue(ctx, f)
-	if !slices.ContainsFunc(f.Settings.Processes, func(p *settings.Process) bool { return p.Timetable != nil }) {
+func withSchedules(ctx context.Context, e engine.Engine, read func() error) error {
+	failure := startDue(ctx, e)
+	if !slices.ContainsFunc(e.Settings.Processes, func(p *settings.Process) bool { return p.Timetable != nil }) {
 		return errors.Join(read(), failure)
 	}
 	reading, stop := context.WithCancel(ctx)
 	var clock sync.WaitGroup
 	clock.Go(func() {
-		for service.Sleep(reading, untilNextMinute(f.Settings.Now())) {
-			failure = startDue(ctx, f)
+		for service.Sleep(reading, untilNextMinute(e.Settings.Now())) {
+			failure = startDue(ctx, e)
 		}
 	})
 	err := read()
@@ -36,8 +36,8 @@ func withSchedules(ctx context.Context, f engine.Flow, read func() error) error 
 }
 
 // startDue logs its error, since a dispatcher that stays up may never return it.
-func startDue(ctx context.Context, f engine.Flow) error {
-	err := schedule.StartDue(ctx, f)
+func startDue(ctx context.Context, e engine.Engine) error {
+	err := schedule.StartDue(ctx, e)
 	if err != nil && ctx.Err() == nil {
 		zerolog.Ctx(ctx).Warn().Err(err).Msg("schedules will be tried again")
 	}

@@ -48,7 +48,7 @@ func Run(ctx context.Context, options Options) error {
 				return newReader(s, q, box, options.Follow, done).run(ctx, worked)
 			},
 		}
-		return withSchedules(ctx, engine.Flow{Settings: s, Queue: q}, func() error { return mailboxes.Run(ctx) })
+		return withSchedules(ctx, engine.Engine{Settings: s, Queue: q}, func() error { return mailboxes.Run(ctx) })
 	})
 }
 

@@ -23,7 +23,7 @@ const (
 
 // A reader deals with the mail of one mailbox, over one connection to it.
 type reader struct {
-	engine.Flow
+	engine.Engine
 	mailbox *settings.Mailbox
 	stored  queue.Mailbox
 	follow  bool
@@ -47,7 +47,7 @@ type reader struct {
 
 func newReader(s *settings.Settings, q *queue.Queue, box *settings.Mailbox, follow bool, done *progress) *reader {
 	return &reader{
-		Flow: engine.Flow{Settings: s, Queue: q}, mailbox: box, stored: q.Mailbox(box.Name), follow: follow, done: done,
+		Engine: engine.Engine{Settings: s, Queue: q}, mailbox: box, stored: q.Mailbox(box.Name), follow: follow, done: done,
 		held: map[string]hold{}, overQuota: map[string]time.Time{}, faults: map[string]bool{},
 	}
 }

@@ -47,15 +47,15 @@ func (b *batch) hearWithin(ctx context.Context, d decision, r engine.Reply) (out
 		return reading.Pairs(), nil
 	}
 	if !slices.ContainsFunc(d.mail.Files, func(file parse.File) bool { return sheet.Candidate(file.Name) }) {
-		return b.Hear(ctx, r)
+		return b.HandleReply(ctx, r)
 	}
-	outcome, err = within(ctx, d.budget, func(ctx context.Context) (string, error) { return b.Hear(ctx, r) })
+	outcome, err = within(ctx, d.budget, func(ctx context.Context) (string, error) { return b.HandleReply(ctx, r) })
 	for _, cause := range []catalog.Text{tooSlow(), catalog.MailBrokeReader} {
 		if errors.Is(err, cause) {
 			refused := r
 			refused.Files = nil
 			refused.Unreadable = cause.In(b.Settings.Language)
-			return b.Hear(ctx, refused)
+			return b.HandleReply(ctx, refused)
 		}
 	}
 	return outcome, err

@@ -24,7 +24,7 @@ const oneSeat = "[licences]\nrobot = 1\n"
 
 var windows = worker.Options{Tags: []string{"windows"}}
 
-func flowOf(t *testing.T, r *pipeline.Robot) engine.Flow {
+func engineOf(t *testing.T, r *pipeline.Robot) engine.Engine {
 	s, err := settings.Load(r.Config)
 	if err != nil {
 		t.Fatal(err)
@@ -34,11 +34,11 @@ func flowOf(t *testing.T, r *pipeline.Robot) engine.Flow {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { q.Close() })
-	return engine.Flow{Settings: s, Queue: q}
+	return engine.Engine{Settings: s, Queue: q}
 }
 
-func statusOf(t *testing.T, f engine.Flow) *queue.Status {
-	status, err := f.Queue.Status(t.Context())
+func statusOf(t *testing.T, e engine.Engine) *queue.Status {
+	status, err := e.Queue.Status(t.Context())
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -86,7 +86,7 @@ func TestAJobMovesBetweenMachinesWithItsFiles(t *testing.T) {
 	r.Work(windows)
 	r.Work(linux)
 	expectRan(t, r, "")
-	if tag := statusOf(t, flowOf(t, r)).Tag("windows"); tag.Jobs != 1 || tag.Served.IsZero() {
+	if tag := statusOf(t, engineOf(t, r)).Tag("windows"); tag.Jobs != 1 || tag.Served.IsZero() {
 		t.Errorf("the tag's status is %+v", tag)
 	}
 	r.Work(windows)
@@ -180,7 +180,7 @@ command = ["sh", "-c", "echo other >> ran"]`)
 	defer inBackground(t, r, worker.Options{Follow: true})()
 	testbed.Await(t, "the session to sign out", func() bool { return strings.Contains(r.Read("ran"), "end") })
 	r.Mail("other", "")
-	f := flowOf(t, r)
+	f := engineOf(t, r)
 	testbed.Await(t, "the seat to be free", func() bool { return strings.Contains(r.Read("ran"), "other") && statusOf(t, f).Seats["robot"] == 0 })
 	expectRan(t, r, "start A B C end gone other")
 }
@@ -217,7 +217,7 @@ stop = ["sh", "-c", "sleep 5; echo stopped >> ran"]`)
 	testbed.Await(t, "the first job", func() bool { return r.Read("ran") != "" })
 	first := r.Jobs("")[0]
 	first.State = queue.Cancelled
-	if _, err := flowOf(t, r).Queue.Update(t.Context(), first, queue.Change{By: "test"}); err != nil {
+	if _, err := engineOf(t, r).Queue.Update(t.Context(), first, queue.Change{By: "test"}); err != nil {
 		t.Fatal(err)
 	}
 	finish()

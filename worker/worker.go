@@ -35,7 +35,7 @@ type Options struct {
 
 // worker is what the lanes of one run share.
 type worker struct {
-	engine.Flow
+	engine.Engine
 	*duties
 	options    Options
 	strays     strays
@@ -60,7 +60,7 @@ func Run(ctx context.Context, options Options) error {
 	}
 	return service.Run(ctx, s, "work", options.Follow, func(q *queue.Queue) error {
 		w := &worker{
-			Flow: engine.Flow{Settings: s, Queue: q}, options: options, duties: duties, host: service.Host(),
+			Engine: engine.Engine{Settings: s, Queue: q}, options: options, duties: duties, host: service.Host(),
 			secrets: newSecrets(s), strays: strays{first: map[queue.Route]string{}},
 		}
 		w.name = fmt.Sprintf("worker %s:%d", w.host, os.Getpid())

@@ -59,8 +59,8 @@ func (a *app) complain(err error) {
 	fmt.Fprintln(a.screen, "mailrun:", printable(err.Error()))
 }
 
-// withFlow calls do with the settings and a connection to Redis.
-func (a *app) withFlow(do func(engine.Flow) error) error {
+// withEngine calls do with the settings and a connection to Redis.
+func (a *app) withEngine(do func(engine.Engine) error) error {
 	s, err := settings.Load(a.config)
 	if err != nil {
 		return err
@@ -70,7 +70,7 @@ func (a *app) withFlow(do func(engine.Flow) error) error {
 		return err
 	}
 	defer q.Close()
-	return do(engine.Flow{Settings: s, Queue: q})
+	return do(engine.Engine{Settings: s, Queue: q})
 }
 
 func (a *app) printf(format string, args ...any) {

@@ -7,5 +7,5 @@ type cancelCmd struct {
 }
 
 func (c *cancelCmd) Run(a *app) error {
-	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Cancel(a.ctx, o) })
+	return c.Target.steer(a, func(e engine.Engine, o engine.Order) (*engine.Job, error) { return e.Cancel(a.ctx, o) })
 }

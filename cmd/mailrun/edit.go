@@ -12,5 +12,5 @@ func (c *editCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Edit(a.ctx, o, given) })
+	return c.Target.steer(a, func(e engine.Engine, o engine.Order) (*engine.Job, error) { return e.Edit(a.ctx, o, given) })
 }

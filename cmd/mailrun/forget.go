@@ -17,8 +17,8 @@ func (c *forgetCmd) Run(a *app) error {
 	if !settings.IsAddress(c.Address) {
 		return usage("%q is not a whole address, such as aiko@example.com", c.Address)
 	}
-	return a.withFlow(func(f engine.Flow) error {
-		forgotten, err := records.Forget(a.ctx, f.Settings, f.Queue, c.Address, !c.Yes)
+	return a.withEngine(func(e engine.Engine) error {
+		forgotten, err := records.Forget(a.ctx, e.Settings, e.Queue, c.Address, !c.Yes)
 		if err != nil {
 			return err
 		}
@@ -30,7 +30,7 @@ func (c *forgetCmd) Run(a *app) error {
 		var t table
 		t.add("requests, with their rows and mails", forgotten.Requests)
 		t.add("mails that started nothing", forgotten.Mails)
-		if f.Settings.Records != nil {
+		if e.Settings.Records != nil {
 			t.add("files in the store", forgotten.Files)
 		}
 		a.printf("Erased\n%s", indent(t.String()))

@@ -11,13 +11,13 @@ type ignoredCmd struct {
 }
 
 func (c *ignoredCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		mails, err := f.Queue.Ignored(a.ctx, 0)
+	return a.withEngine(func(e engine.Engine) error {
+		mails, err := e.Queue.Ignored(a.ctx, 0)
 		var t table
 		t.add("WHEN", "FROM", "SUBJECT", "REASON")
 		for _, mail := range slices.Backward(mails) {
 			if !c.JSON {
-				t.add(clock(mail.At, f.Settings.Zone), mail.From, shorten(mail.Subject, 40), mail.Reason)
+				t.add(clock(mail.At, e.Settings.Zone), mail.From, shorten(mail.Subject, 40), mail.Reason)
 			} else if err := a.printJSON(mail); err != nil {
 				return err
 			}

@@ -19,15 +19,15 @@ type jobCmd struct {
 }
 
 func (c *jobCmd) Run(a *app) error {
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
 		record, err := r.Record(a.ctx, c.ID)
 		if err == nil && c.Save != "" {
-			err = saveJob(a.ctx, f.Settings, r, record, c.Save)
+			err = saveJob(a.ctx, e.Settings, r, record, c.Save)
 		}
 		if err != nil {
 			return err
 		}
-		j := f.Wrap(record.Job.Job)
+		j := e.Wrap(record.Job.Job)
 		history, sent := record.History, record.Sent
 		if c.JSON {
 			return a.printJSON(struct {
@@ -36,8 +36,8 @@ func (c *jobCmd) Run(a *app) error {
 				Log     string       `json:"log"`
 			}{j.JSON(), history, j.Log})
 		}
-		printJob(a, j, f.Settings.Zone)
-		printHistory(a, history, sent, f.Settings.Zone)
+		printJob(a, j, e.Settings.Zone)
+		printHistory(a, history, sent, e.Settings.Zone)
 		printAdvice(a, j)
 		return nil
 	})

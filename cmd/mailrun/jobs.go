@@ -26,18 +26,18 @@ func (c *jobsCmd) Run(a *app) error {
 	if c.State != "" && !slices.Contains(queue.States(), query.State) {
 		return usage("--state must be one of %s", queue.States())
 	}
-	return a.withReader(func(f engine.Flow, r *records.Reader) (err error) {
-		if query.Period, err = c.period(f.Settings.Zone); err != nil {
+	return a.withReader(func(e engine.Engine, r *records.Reader) (err error) {
+		if query.Period, err = c.period(e.Settings.Zone); err != nil {
 			return err
 		}
-		if err := a.knowsProcess(f, r, c.Process); err != nil {
+		if err := a.knowsProcess(e, r, c.Process); err != nil {
 			return err
 		}
 		if c.CSV {
 			return r.WriteCSV(a.ctx, a.out, query)
 		}
 		if c.JSON {
-			return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error { return a.printJSON(f.Wrap(j.Job).JSON()) }))
+			return a.warnIfIncomplete(r.EachJob(a.ctx, query, func(j records.Job) error { return a.printJSON(e.Wrap(j.Job).JSON()) }))
 		}
 		t := a.longTable("ID", "CREATED", "PROCESS", "STATE", "STEP", "FROM", "SUBJECT", "REASON")
 		defer t.flush()
@@ -46,20 +46,20 @@ func (c *jobsCmd) Run(a *app) error {
 			if j.Parent != "" {
 				subject = "row " + strconv.Itoa(j.Row)
 			}
-			t.add(j.ID, clock(j.Created, f.Settings.Zone), j.Process, j.State, j.Step, j.From, shorten(subject, 30), shorten(j.Reason, 100))
+			t.add(j.ID, clock(j.Created, e.Settings.Zone), j.Process, j.State, j.Step, j.From, shorten(subject, 30), shorten(j.Reason, 100))
 			return nil
 		}))
 	})
 }
 
 // knowsProcess keeps a misspelt name from reading as "no jobs". A process that has left the settings may still have some.
-func (a *app) knowsProcess(f engine.Flow, r *records.Reader, name string) error {
-	if name == "" || f.Settings.Process(name) != nil {
+func (a *app) knowsProcess(e engine.Engine, r *records.Reader, name string) error {
+	if name == "" || e.Settings.Process(name) != nil {
 		return nil
 	}
 	if page, err := r.Jobs(a.ctx, records.Query{Process: name, Limit: 1}); len(page.Jobs) > 0 || err != nil {
 		return err
 	}
-	_, err := named(f.Settings, name)
+	_, err := named(e.Settings, name)
 	return err
 }

@@ -21,8 +21,8 @@ func (c *mailsCmd) Run(a *app) error {
 	if c.Action != "" && !slices.Contains(records.Actions(), c.Action) {
 		return usage("--action must be one of %s", strings.Join(records.Actions(), ", "))
 	}
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
-		period, err := c.period(f.Settings.Zone)
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
+		period, err := c.period(e.Settings.Zone)
 		if err != nil {
 			return err
 		}
@@ -33,7 +33,7 @@ func (c *mailsCmd) Run(a *app) error {
 		t := a.longTable("WHEN", "FROM", "SUBJECT", "ACTION", "JOB", "REASON")
 		defer t.flush()
 		return a.warnIfIncomplete(r.EachMail(a.ctx, query, func(m queue.Mail) error {
-			t.add(clock(m.At, f.Settings.Zone), m.From, shorten(m.Subject, 40), m.Action, m.Job, shorten(m.Reason, 100))
+			t.add(clock(m.At, e.Settings.Zone), m.From, shorten(m.Subject, 40), m.Action, m.Job, shorten(m.Reason, 100))
 			return nil
 		}))
 	})

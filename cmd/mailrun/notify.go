@@ -32,22 +32,22 @@ func (c *notifyCmd) Run(a *app) error {
 	if err != nil {
 		return err
 	}
-	return a.withFlow(func(f engine.Flow) error {
-		files, err := attachments(a, f, c.Attach, "attach_mb", f.Settings.Limits.AttachMB)
+	return a.withEngine(func(e engine.Engine) error {
+		files, err := attachments(a, e, c.Attach, "attach_mb", e.Settings.Limits.AttachMB)
 		if err != nil {
 			return err
 		}
 		var entry queue.Entry
 		for _, to := range c.To {
 			content := notice.Content{Subject: c.Subject, Text: text}
-			if content.Files, err = f.Upload(a.ctx, files); err != nil { // each notice deletes its own copy once sent
+			if content.Files, err = e.Upload(a.ctx, files); err != nil { // each notice deletes its own copy once sent
 				return err
 			}
 			message := content.To(notice.Message, "", strings.ToLower(to))[0]
 			message.Files = content.Files
 			entry.Notices = append(entry.Notices, message)
 		}
-		_, err = f.Queue.Add(a.ctx, operator(), entry)
+		_, err = e.Queue.Add(a.ctx, operator(), entry)
 		return err
 	})
 }

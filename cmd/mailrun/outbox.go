@@ -30,13 +30,13 @@ type noticeJSON struct {
 }
 
 func (c *outboxListCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		notices, err := f.Queue.Notices(a.ctx, c.Dead, 0)
+	return a.withEngine(func(e engine.Engine) error {
+		notices, err := e.Queue.Notices(a.ctx, c.Dead, 0)
 		var t table
 		t.add("ID", "CREATED", "EVENT", "TO", "JOB", "ATTEMPTS", "ERROR")
 		for _, n := range notices {
 			if !c.JSON {
-				t.add(n.ID, clock(n.Created, f.Settings.Zone), n.Event, n.To, n.Job, n.Attempts, n.Error)
+				t.add(n.ID, clock(n.Created, e.Settings.Zone), n.Event, n.To, n.Job, n.Attempts, n.Error)
 			} else if err := a.printJSON(noticeJSON{n.ID, n.Event, n.Job, n.To, n.Created, n.Attempts, n.Error}); err != nil {
 				return err
 			}
@@ -53,14 +53,14 @@ type outboxRetryCmd struct {
 }
 
 func (c *outboxRetryCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) (err error) {
+	return a.withEngine(func(e engine.Engine) (err error) {
 		ids := c.IDs
 		if len(ids) == 0 {
-			if ids, err = everyNotice(a, f.Queue); err != nil {
+			if ids, err = everyNotice(a, e.Queue); err != nil {
 				return err
 			}
 		}
-		n, err := f.Queue.Revive(a.ctx, ids...)
+		n, err := e.Queue.Revive(a.ctx, ids...)
 		if err == nil && n < len(c.IDs) {
 			err = fmt.Errorf("only %d of those notices are dead or waiting", n)
 		} else if err == nil {
@@ -91,8 +91,8 @@ type outboxDropCmd struct {
 }
 
 func (c *outboxDropCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		n, err := f.Queue.Drop(a.ctx, c.IDs...)
+	return a.withEngine(func(e engine.Engine) error {
+		n, err := e.Queue.Drop(a.ctx, c.IDs...)
 		if err == nil && n < len(c.IDs) {
 			err = fmt.Errorf("only %d of those notices were dead, and have been dropped", n)
 		} else if err == nil {

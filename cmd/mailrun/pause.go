@@ -18,10 +18,10 @@ type resumeCmd pauseCmd
 func (c *resumeCmd) Run(a *app) error { return hold(a, c.Process, false, "goes on") }
 
 func hold(a *app, process string, paused bool, result string) error {
-	return a.withFlow(func(f engine.Flow) error {
-		_, err := named(f.Settings, process)
+	return a.withEngine(func(e engine.Engine) error {
+		_, err := named(e.Settings, process)
 		if err == nil {
-			err = f.Queue.Pause(a.ctx, process, operator(), paused)
+			err = e.Queue.Pause(a.ctx, process, operator(), paused)
 		}
 		if err == nil {
 			a.printf("%s %s\n", process, result)

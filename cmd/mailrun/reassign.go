@@ -8,5 +8,5 @@ type reassignCmd struct {
 }
 
 func (c *reassignCmd) Run(a *app) error {
-	return c.Target.steer(a, func(f engine.Flow, o engine.Order) (*engine.Job, error) { return f.Reassign(a.ctx, o, c.Approvers) })
+	return c.Target.steer(a, func(e engine.Engine, o engine.Order) (*engine.Job, error) { return e.Reassign(a.ctx, o, c.Approvers) })
 }

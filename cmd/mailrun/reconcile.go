@@ -16,13 +16,13 @@ func (c *reconcileCmd) Run(a *app) error {
 	if len(c.Done) > 0 {
 		return c.markDone(a)
 	}
-	return a.withFlow(func(f engine.Flow) error {
-		done, err := records.Reconcile(a.ctx, f.Settings, f.Queue, operator())
+	return a.withEngine(func(e engine.Engine) error {
+		done, err := records.Reconcile(a.ctx, e.Settings, e.Queue, operator())
 		if errors.Is(err, records.ErrNoRecords) {
 			return usage("%v, so there is nothing to compare Redis with; --done settles a job by hand", err)
 		}
-		printUnknown(a, done, f.Settings.Zone) // Even after an error: a second run would not list these again.
-		printLost(a, done, f.Settings.Zone)
+		printUnknown(a, done, e.Settings.Zone) // Even after an error: a second run would not list these again.
+		printLost(a, done, e.Settings.Zone)
 		if err != nil {
 			return err
 		}
@@ -40,13 +40,13 @@ func (c *reconcileCmd) Run(a *app) error {
 }
 
 func (c *reconcileCmd) markDone(a *app) error {
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
 		for _, given := range c.Done {
 			id, err := r.ResolveKept(a.ctx, given)
 			if err != nil {
 				return err
 			}
-			if err := records.MarkDone(a.ctx, f.Queue, id, operator()); err != nil {
+			if err := records.MarkDone(a.ctx, e.Queue, id, operator()); err != nil {
 				return err
 			}
 			a.printf("%s is completed\n", id)

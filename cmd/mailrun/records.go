@@ -10,12 +10,12 @@ import (
 	"github.com/mailrun/mailrun/internal/records"
 )
 
-// withReader is withFlow for a command that also looks in the records.
-func (a *app) withReader(do func(engine.Flow, *records.Reader) error) error {
-	return a.withFlow(func(f engine.Flow) error {
-		r := records.NewReader(f.Settings, f.Queue)
+// withReader is withEngine for a command that also looks in the records.
+func (a *app) withReader(do func(engine.Engine, *records.Reader) error) error {
+	return a.withEngine(func(e engine.Engine) error {
+		r := records.NewReader(e.Settings, e.Queue)
 		defer r.Close()
-		return do(f, r)
+		return do(e, r)
 	})
 }
 

@@ -18,8 +18,8 @@ type reportCmd struct {
 }
 
 func (c *reportCmd) Run(a *app) error {
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
-		period, err := c.chosenPeriod(f.Settings.Zone)
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
+		period, err := c.chosenPeriod(e.Settings.Zone)
 		if err != nil {
 			return err
 		}

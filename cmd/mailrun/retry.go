@@ -29,13 +29,13 @@ func (c *retryCmd) Validate() error {
 }
 
 func (c *retryCmd) Run(a *app) error {
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
-		orders, err := c.orders(a, f)
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
+		orders, err := c.orders(a, e)
 		if err != nil {
 			return err
 		}
 		for _, order := range orders {
-			if j, refusal := c.retry(a, f, r, order); refusal != nil {
+			if j, refusal := c.retry(a, e, r, order); refusal != nil {
 				a.complain(refusal)
 				err = errReported
 			} else {
@@ -46,14 +46,14 @@ func (c *retryCmd) Run(a *app) error {
 	})
 }
 
-func (c *retryCmd) retry(a *app, f engine.Flow, r *records.Reader, order engine.Order) (_ *engine.Job, err error) {
+func (c *retryCmd) retry(a *app, e engine.Engine, r *records.Reader, order engine.Order) (_ *engine.Job, err error) {
 	if order.ID, err = r.ResolveKept(a.ctx, order.ID); err != nil {
 		return nil, err
 	}
-	return f.Retry(a.ctx, order, c.FromStep)
+	return e.Retry(a.ctx, order, c.FromStep)
 }
 
-func (c *retryCmd) orders(a *app, f engine.Flow) (orders []engine.Order, err error) {
+func (c *retryCmd) orders(a *app, e engine.Engine) (orders []engine.Order, err error) {
 	by := operator()
 	for _, id := range c.IDs {
 		orders = append(orders, engine.Order{ID: id, By: by, Version: int(c.IfVersion)})
@@ -61,7 +61,7 @@ func (c *retryCmd) orders(a *app, f engine.Flow) (orders []engine.Order, err err
 	if !c.Failed {
 		return orders, nil
 	}
-	err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Failed, Process: c.Process}, func(j *queue.Job) error {
+	err = e.Queue.Each(a.ctx, queue.Filter{State: queue.Failed, Process: c.Process}, func(j *queue.Job) error {
 		if j.Failure == queue.Unknown {
 			a.printf("%s is left out: its outcome is unknown. Check, then retry or skip it by its id.\n", j.ID)
 		} else {

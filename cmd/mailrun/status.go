@@ -69,17 +69,17 @@ type problemJSON struct {
 }
 
 func (c *statusCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		status, err := f.Queue.Status(a.ctx, f.Settings.Names()...)
+	return a.withEngine(func(e engine.Engine) error {
+		status, err := e.Queue.Status(a.ctx, e.Settings.Names()...)
 		if err != nil {
 			return err
 		}
-		view := summarise(f.Settings, status)
-		if view.Mailboxes, err = mailboxStates(a.ctx, f); err != nil {
+		view := summarise(e.Settings, status)
+		if view.Mailboxes, err = mailboxStates(a.ctx, e); err != nil {
 			return err
 		}
-		err = f.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(stored *queue.Job) error {
-			j := f.Wrap(stored)
+		err = e.Queue.Each(a.ctx, queue.Filter{State: queue.Waiting}, func(stored *queue.Job) error {
+			j := e.Wrap(stored)
 			view.countWaiting(j)
 			if j.Rows != nil && j.Rows.Left > 0 {
 				view.Batches = append(view.Batches, j.JSON())
@@ -89,7 +89,7 @@ func (c *statusCmd) Run(a *app) error {
 		if err == nil && c.JSON {
 			err = a.printJSON(view)
 		} else if err == nil {
-			view.print(a, f.Settings.Zone)
+			view.print(a, e.Settings.Zone)
 		}
 		if err == nil && c.Check && len(view.Problems) > 0 {
 			return errReported
@@ -98,9 +98,9 @@ func (c *statusCmd) Run(a *app) error {
 	})
 }
 
-func mailboxStates(ctx context.Context, f engine.Flow) (lines []mailboxJSON, err error) {
-	for _, box := range f.Settings.Mailboxes {
-		state, err := f.Queue.Mailbox(box.Name).State(ctx)
+func mailboxStates(ctx context.Context, e engine.Engine) (lines []mailboxJSON, err error) {
+	for _, box := range e.Settings.Mailboxes {
+		state, err := e.Queue.Mailbox(box.Name).State(ctx)
 		if err != nil {
 			return nil, err
 		}

@@ -30,13 +30,13 @@ func (v *seenVersion) UnmarshalText(text []byte) error {
 }
 
 // steer makes one change, and says where it leaves the job.
-func (t target) steer(a *app, change func(engine.Flow, engine.Order) (*engine.Job, error)) error {
-	return a.withReader(func(f engine.Flow, r *records.Reader) error {
+func (t target) steer(a *app, change func(engine.Engine, engine.Order) (*engine.Job, error)) error {
+	return a.withReader(func(e engine.Engine, r *records.Reader) error {
 		id, err := r.ResolveKept(a.ctx, t.ID)
 		if err != nil {
 			return err
 		}
-		j, err := change(f, engine.Order{ID: id, By: operator(), Version: int(t.IfVersion)})
+		j, err := change(e, engine.Order{ID: id, By: operator(), Version: int(t.IfVersion)})
 		if _, wrong := errors.AsType[job.WrongValues](err); wrong {
 			return usageError{err}
 		}

@@ -29,12 +29,12 @@ type submitCmd struct {
 }
 
 func (c *submitCmd) Run(a *app) error {
-	return a.withFlow(func(f engine.Flow) error {
-		request, err := c.request(a, f)
+	return a.withEngine(func(e engine.Engine) error {
+		request, err := c.request(a, e)
 		if err != nil {
 			return err
 		}
-		j, created, err := f.Submit(a.ctx, operator(), request)
+		j, created, err := e.Submit(a.ctx, operator(), request)
 		if errors.Is(err, engine.ErrOnceUsed) {
 			return fmt.Errorf("--once %s: %w", request.Once, err)
 		}
@@ -50,7 +50,7 @@ func (c *submitCmd) Run(a *app) error {
 	})
 }
 
-func (c *submitCmd) request(a *app, f engine.Flow) (r engine.Request, err error) {
+func (c *submitCmd) request(a *app, e engine.Engine) (r engine.Request, err error) {
 	if !settings.IsAddress(c.From) {
 		return r, usage("--from %s: give a bare address", c.From)
 	}
@@ -69,21 +69,21 @@ func (c *submitCmd) request(a *app, f engine.Flow) (r engine.Request, err error)
 	if err != nil {
 		return r, err
 	}
-	if r.Process, err = named(f.Settings, c.Process); err != nil {
+	if r.Process, err = named(e.Settings, c.Process); err != nil {
 		return r, err
 	}
-	r.Mailbox = f.Settings.Mailbox(r.Process.Mailbox).Key()
-	if r.Files, err = attachments(a, f, c.Attach, "mail_mb", f.Settings.Limits.MailMB); err != nil {
+	r.Mailbox = e.Settings.Mailbox(r.Process.Mailbox).Key()
+	if r.Files, err = attachments(a, e, c.Attach, "mail_mb", e.Settings.Limits.MailMB); err != nil {
 		return r, err
 	}
-	if r.Checked, err = engine.Check(f.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
+	if r.Checked, err = engine.Check(e.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
 		err = usage("%s", r.Reason("en"))
 	}
 	return r, err
 }
 
 // attachments reads the files of --attach, within the limit that key names.
-func attachments(a *app, f engine.Flow, paths []string, key string, limit settings.Count) ([]engine.Attachment, error) {
+func attachments(a *app, e engine.Engine, paths []string, key string, limit settings.Count) ([]engine.Attachment, error) {
 	files, names, left := make([]engine.Attachment, len(paths)), make([]string, len(paths)), limit.MB()
 	for i, path := range paths {
 		data, err := readFile(path, left+1)
@@ -99,7 +99,7 @@ func attachments(a *app, f engine.Flow, paths []string, key string, limit settin
 	for i, name := range parse.SafeNames(names) {
 		files[i].Name = name
 	}
-	room, limited, err := f.Queue.Room(a.ctx)
+	room, limited, err := e.Queue.Room(a.ctx)
 	if size := limit.MB() - left; limited && size > 0 && size > room {
 		err = errors.New("storing the files would take Redis past 80% of its maxmemory")
 	}

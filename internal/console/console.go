@@ -105,10 +105,10 @@ func (c *console) handler() http.Handler {
 		"POST /outbox/{id}/{action}":      c.steerNotice,
 		"POST /processes/{name}/{action}": c.steerQueue,
 	} {
-		private.Handle(pattern, c.withFlow(pageTime, serve))
+		private.Handle(pattern, c.withEngine(pageTime, serve))
 	}
-	private.Handle("GET /jobs/{id}/files/{file}", c.withFlow(downloadTime, c.download))
-	private.Handle("GET /jobs/{id}/sheet", c.withFlow(downloadTime, c.downloadSheet))
+	private.Handle("GET /jobs/{id}/files/{file}", c.withEngine(downloadTime, c.download))
+	private.Handle("GET /jobs/{id}/sheet", c.withEngine(downloadTime, c.downloadSheet))
 	private.HandleFunc("GET /metrics", c.metrics)
 	private.HandleFunc("POST /signout", c.signOut)
 	if c.Mail != nil {
@@ -139,15 +139,15 @@ func harden(next http.Handler) http.Handler {
 }
 
 // A page answers a request from what is in Redis. If it returns an error, it has written nothing.
-type page func(w http.ResponseWriter, r *http.Request, f engine.Flow) error
+type page func(w http.ResponseWriter, r *http.Request, e engine.Engine) error
 
-func (c *console) withFlow(limit time.Duration, serve page) http.Handler {
+func (c *console) withEngine(limit time.Duration, serve page) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		ctx, cancel := context.WithTimeout(r.Context(), limit)
 		defer cancel()
 		q, err := c.connect(ctx)
 		if err == nil {
-			err = serve(w, r.WithContext(ctx), engine.Flow{Settings: c.Settings, Queue: q})
+			err = serve(w, r.WithContext(ctx), engine.Engine{Settings: c.Settings, Queue: q})
 		}
 		if err != nil {
 			c.apologise(w, r, err)

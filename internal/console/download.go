@@ -55,8 +55,8 @@ func (h *holdLast) Write(p []byte) (n int, err error) {
 	return len(p), err
 }
 
-func (c *console) download(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	j, err := findJob(r, f)
+func (c *console) download(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	j, err := findJob(r, e)
 	if err != nil {
 		return err
 	}
@@ -67,7 +67,7 @@ func (c *console) download(w http.ResponseWriter, r *http.Request, f engine.Flow
 		return refuse(http.StatusNotFound, "Job %s has no such file. A later step or a correction may have replaced it.", j.ID)
 	}
 	out := &holdLast{to: &attachment{w: w, name: own[at].Name, size: own[at].Size}}
-	switch err = f.Queue.Load(r.Context(), own[at], out); {
+	switch err = e.Queue.Load(r.Context(), own[at], out); {
 	case err == nil:
 		_, _ = out.to.Write(out.held)
 	case out.to.written > 0: // too late for a page: the browser sees fewer bytes than were promised
@@ -81,8 +81,8 @@ func (c *console) download(w http.ResponseWriter, r *http.Request, f engine.Flow
 }
 
 // downloadSheet gives a batch's sheet with the rows' outcomes, as its requester gets it.
-func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	j, err := findJob(r, f)
+func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	j, err := findJob(r, e)
 	if err != nil {
 		return err
 	}
@@ -90,7 +90,7 @@ func (c *console) downloadSheet(w http.ResponseWriter, r *http.Request, f engine
 		return refuse(http.StatusNotFound, "Job %s has no sheet with results. A batch has one once none of its rows is left to run.", j.ID)
 	}
 	batch := &notice.Batch{Sheet: j.Progress.Batch.Sheet, Layout: j.Progress.Batch.Layout}
-	sheet, _, err := engine.Results(r.Context(), f.Queue, j.ID, string(j.State), batch, f.Settings.Language)
+	sheet, _, err := engine.Results(r.Context(), e.Queue, j.ID, string(j.State), batch, e.Settings.Language)
 	if errors.Is(err, engine.ErrSheet) {
 		return refuse(http.StatusNotFound, "Job %s: %v.", j.ID, err)
 	}

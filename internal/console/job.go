@@ -43,8 +43,8 @@ type share struct {
 	X, Width float64
 }
 
-func (c *console) job(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	p, err := readJob(r, f)
+func (c *console) job(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	p, err := readJob(r, e)
 	if err != nil {
 		return err
 	}
@@ -60,27 +60,27 @@ func (p *jobPage) view() view {
 	return view{Page: "job", Title: cmp.Or(brief(p.Subject), p.ID), Data: p}
 }
 
-func findJob(r *http.Request, f engine.Flow) (*engine.Job, error) {
-	j, err := f.Job(r.Context(), r.PathValue("id"))
+func findJob(r *http.Request, e engine.Engine) (*engine.Job, error) {
+	j, err := e.Job(r.Context(), r.PathValue("id"))
 	if errors.Is(err, queue.ErrNotFound) {
 		err = refuse(http.StatusNotFound, "There is no job %q. It may be past its retention.", brief(r.PathValue("id")))
 	}
 	return j, err
 }
 
-func readJob(r *http.Request, f engine.Flow) (*jobPage, error) {
-	j, err := findJob(r, f)
+func readJob(r *http.Request, e engine.Engine) (*jobPage, error) {
+	j, err := findJob(r, e)
 	if err != nil {
 		return nil, err
 	}
-	changes, sent, err := f.Queue.History(r.Context(), j.ID)
+	changes, sent, err := e.Queue.History(r.Context(), j.ID)
 	if err != nil {
 		return nil, err
 	}
 	p := &jobPage{Job: j, Steps: steps(j), Timeline: timeline(changes, sent)}
 	_, p.Output = j.Progress.Output()
 	if j.Rows != nil {
-		p.Batch, err = readBatch(r, f, j)
+		p.Batch, err = readBatch(r, e, j)
 	}
 	return p, err
 }
@@ -96,17 +96,17 @@ func timeline(changes []queue.Line, sent []queue.Sent) (moments []moment) {
 	return moments
 }
 
-func readBatch(r *http.Request, f engine.Flow, j *engine.Job) (*batchView, error) {
+func readBatch(r *http.Request, e engine.Engine, j *engine.Job) (*batchView, error) {
 	filter, err := filterOf(r)
 	if err != nil {
 		return nil, err
 	}
 	filter.Parent = j.ID
-	found, next, err := rows(r.Context(), f.Queue, filter)
+	found, next, err := rows(r.Context(), e.Queue, filter)
 	b := &batchView{Filter: filter.State, Pager: pagesAt("/jobs/"+j.ID, r, next), HasSheet: hasSheet(j)}
 	b.Shares, b.Total = shares(j.Rows)
 	for _, row := range found {
-		b.Rows = append(b.Rows, f.Wrap(row))
+		b.Rows = append(b.Rows, e.Wrap(row))
 	}
 	return b, err
 }

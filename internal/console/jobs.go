@@ -61,7 +61,7 @@ func filterOf(r *http.Request) (filter queue.Filter, err error) {
 	return filter, err
 }
 
-func (c *console) jobs(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
+func (c *console) jobs(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
 	query := r.URL.Query()
 	if id := jobID(query.Get("id")); id != "" {
 		http.Redirect(w, r, "/jobs/"+url.PathEscape(id), http.StatusSeeOther)
@@ -72,11 +72,11 @@ func (c *console) jobs(w http.ResponseWriter, r *http.Request, f engine.Flow) er
 		return err
 	}
 	filter.Newest, filter.Process, filter.From = true, query.Get("process"), strings.ToLower(strings.TrimSpace(query.Get("from")))
-	jobs, next, err := f.Queue.Jobs(r.Context(), filter)
+	jobs, next, err := e.Queue.Jobs(r.Context(), filter)
 	if err != nil {
 		return err
 	}
-	list := jobList{filter, jobs, f.Settings.Names(), pagesAt("/jobs", r, next)}
+	list := jobList{filter, jobs, e.Settings.Names(), pagesAt("/jobs", r, next)}
 	if filter.Process != "" && !slices.Contains(list.Processes, filter.Process) {
 		list.Processes = append(list.Processes, filter.Process)
 	}

@@ -31,8 +31,8 @@ func slice[T any](r *http.Request, read func(limit int) ([]T, error)) (listed[T]
 	return listed[T]{items, pagesAt(r.URL.Path, r, 0)}, err
 }
 
-func (c *console) ignored(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	mails, err := slice(r, func(limit int) ([]queue.Ignored, error) { return f.Queue.Ignored(r.Context(), limit) })
+func (c *console) ignored(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	mails, err := slice(r, func(limit int) ([]queue.Ignored, error) { return e.Queue.Ignored(r.Context(), limit) })
 	if err == nil {
 		c.render(w, r, view{Page: "ignored", Title: "Ignored mail", Data: mails})
 	}
@@ -52,14 +52,14 @@ type noticeLine struct {
 }
 
 // outbox lists the dead notices or the unsent ones. Unless told which, it shows the dead if there are any.
-func (c *console) outbox(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	status, err := f.Queue.Status(r.Context())
+func (c *console) outbox(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	status, err := e.Queue.Status(r.Context())
 	if err != nil {
 		return err
 	}
 	state := r.URL.Query().Get("state")
 	p := outboxPage{Status: status, ShowsDead: state == "dead" || state != "unsent" && status.Dead > 0}
-	notices, err := slice(r, func(limit int) ([]queue.Notice, error) { return f.Queue.Notices(r.Context(), p.ShowsDead, limit) })
+	notices, err := slice(r, func(limit int) ([]queue.Notice, error) { return e.Queue.Notices(r.Context(), p.ShowsDead, limit) })
 	if err != nil {
 		return err
 	}
@@ -72,10 +72,10 @@ func (c *console) outbox(w http.ResponseWriter, r *http.Request, f engine.Flow) 
 	return nil
 }
 
-func (c *console) steerNotice(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	id, action, change := r.PathValue("id"), r.PathValue("action"), f.Queue.Revive
+func (c *console) steerNotice(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	id, action, change := r.PathValue("id"), r.PathValue("action"), e.Queue.Revive
 	if action == "drop" {
-		change = f.Queue.Drop
+		change = e.Queue.Drop
 	} else if action != "retry" {
 		return refuse(http.StatusNotFound, "A notice can be retried or dropped, and nothing else.")
 	}

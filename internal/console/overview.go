@@ -37,17 +37,17 @@ type stageLine struct {
 	Stopped bool
 }
 
-func (c *console) overview(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
-	status, err := f.Queue.Status(r.Context(), f.Settings.Names()...)
+func (c *console) overview(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
+	status, err := e.Queue.Status(r.Context(), e.Settings.Names()...)
 	if err != nil {
 		return err
 	}
-	day, err := f.Queue.Day(r.Context())
+	day, err := e.Queue.Day(r.Context())
 	if err != nil {
 		return err
 	}
-	o := summarise(f.Settings, status)
-	o.Chart = draw(day, f.Settings.Zone)
+	o := summarise(e.Settings, status)
+	o.Chart = draw(day, e.Settings.Zone)
 	c.render(w, r, view{Page: "overview", Title: "Overview", Data: o, Refresh: 30})
 	return nil
 }
@@ -89,12 +89,12 @@ func linkTo(p alert.Problem) string {
 	return ""
 }
 
-func (c *console) steerQueue(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
+func (c *console) steerQueue(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
 	name, action := r.PathValue("name"), r.PathValue("action")
-	if f.Settings.Process(name) == nil || action != "pause" && action != "resume" {
+	if e.Settings.Process(name) == nil || action != "pause" && action != "resume" {
 		return refuse(http.StatusNotFound, "A process in these settings can be paused or resumed, and nothing else.")
 	}
-	if err := f.Queue.Pause(r.Context(), name, operator(r), action == "pause"); err != nil {
+	if err := e.Queue.Pause(r.Context(), name, operator(r), action == "pause"); err != nil {
 		return err
 	}
 	http.Redirect(w, r, "/", http.StatusSeeOther)

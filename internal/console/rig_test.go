@@ -52,7 +52,7 @@ column = [{name = "n", type = "integer", required = true}]
 // rig is a console, and the queue that it shows.
 type rig struct {
 	testing.TB
-	engine.Flow
+	engine.Engine
 	url, redis string
 }
 

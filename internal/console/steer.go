@@ -13,7 +13,7 @@ import (
 )
 
 // steerJob retries, skips or cancels a job, if it is still as the operator saw it.
-func (c *console) steerJob(w http.ResponseWriter, r *http.Request, f engine.Flow) error {
+func (c *console) steerJob(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
 	version, err := strconv.Atoi(r.PostFormValue("version"))
 	if err != nil || version < 1 {
 		return refuse(http.StatusBadRequest, "Nothing was done: the form must carry the version of the job that you saw.")
@@ -21,24 +21,24 @@ func (c *console) steerJob(w http.ResponseWriter, r *http.Request, f engine.Flow
 	order := engine.Order{ID: r.PathValue("id"), By: operator(r), Version: version}
 	switch r.PathValue("action") {
 	case "retry":
-		_, err = f.Retry(r.Context(), order, "")
+		_, err = e.Retry(r.Context(), order, "")
 	case "skip":
-		_, err = f.Skip(r.Context(), order)
+		_, err = e.Skip(r.Context(), order)
 	case "cancel":
-		_, err = f.Cancel(r.Context(), order)
+		_, err = e.Cancel(r.Context(), order)
 	default:
 		return refuse(http.StatusNotFound, "A job can be retried, skipped or cancelled here, and nothing else.")
 	}
 	if err != nil {
-		return c.explain(w, r, f, order, err)
+		return c.explain(w, r, e, order, err)
 	}
 	http.Redirect(w, r, "/jobs/"+url.PathEscape(order.ID), http.StatusSeeOther)
 	return nil
 }
 
 // explain shows the job as it is now, under the reason why an order failed.
-func (c *console) explain(w http.ResponseWriter, r *http.Request, f engine.Flow, order engine.Order, cause error) error {
-	p, err := readJob(r, f)
+func (c *console) explain(w http.ResponseWriter, r *http.Request, e engine.Engine, order engine.Order, cause error) error {
+	p, err := readJob(r, e)
 	if err != nil {
 		return err
 	}

@@ -32,7 +32,7 @@ var files embed.FS
 
 // office is the demo while it runs. Its folder holds the settings and the ledger.
 type office struct {
-	engine.Flow
+	engine.Engine
 	servers *embedded.Servers
 	dir     string
 	ledger  *ledger

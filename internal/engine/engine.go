@@ -21,8 +21,8 @@ const System = "mailrun"
 // conflictTries bounds how often a decision is made again because the job changed meanwhile.
 const conflictTries = 10
 
-// Flow applies the settings to the jobs in a queue.
-type Flow struct {
+// Engine applies the settings to the jobs in a queue.
+type Engine struct {
 	Settings *settings.Settings
 	Queue    *queue.Queue
 }
@@ -49,16 +49,16 @@ func NewID() string {
 }
 
 // Wrap reads a stored job's progress.
-func (f Flow) Wrap(stored *queue.Job) *Job { return job.Open(stored, f.Settings, NewID()) }
+func (e Engine) Wrap(stored *queue.Job) *Job { return job.Open(stored, e.Settings, NewID()) }
 
 // Job reads a job by its id.
-func (f Flow) Job(ctx context.Context, id string) (*Job, error) {
-	stored, err := f.Queue.Job(ctx, id)
+func (e Engine) Job(ctx context.Context, id string) (*Job, error) {
+	stored, err := e.Queue.Job(ctx, id)
 	if err != nil {
 		return nil, err
 	}
-	return f.Wrap(stored), nil
+	return e.Wrap(stored), nil
 }
 
 // Apply gives a job an event at the present time. It stores nothing.
-func (f Flow) Apply(j *Job, event job.Event) error { return j.Apply(event, f.Settings.Now()) }
+func (e Engine) Apply(j *Job, event job.Event) error { return j.Apply(event, e.Settings.Now()) }

@@ -14,12 +14,12 @@ import (
 )
 
 // Upload stores attachments in Redis, for a job or notice to keep.
-func (f Flow) Upload(ctx context.Context, attachments []Attachment) ([]queue.File, error) {
+func (e Engine) Upload(ctx context.Context, attachments []Attachment) ([]queue.File, error) {
 	files := make([]queue.File, len(attachments))
 	for i, attachment := range attachments {
 		content, err := attachment.Open()
 		if err == nil {
-			files[i], err = f.Queue.Store(ctx, attachment.Name, attachment.Size, content)
+			files[i], err = e.Queue.Store(ctx, attachment.Name, attachment.Size, content)
 		}
 		if err != nil {
 			return nil, err
@@ -29,12 +29,12 @@ func (f Flow) Upload(ctx context.Context, attachments []Attachment) ([]queue.Fil
 }
 
 // stored presents a job's files as attachments.
-func (f Flow) stored(ctx context.Context, files []queue.File) []Attachment {
+func (e Engine) stored(ctx context.Context, files []queue.File) []Attachment {
 	attachments := make([]Attachment, len(files))
 	for i, file := range files {
 		attachments[i] = Attachment{Name: file.Name, Size: file.Size, Open: func() (io.Reader, error) {
 			content := bytes.NewBuffer(make([]byte, 0, file.Size))
-			return content, f.Queue.Load(ctx, file, content)
+			return content, e.Queue.Load(ctx, file, content)
 		}}
 	}
 	return attachments
@@ -67,6 +67,6 @@ func readSheet(ctx context.Context, s *settings.Settings, p *settings.Process, f
 }
 
 // sheetOf reads the sheet among stored files.
-func (f Flow) sheetOf(ctx context.Context, p *settings.Process, files []queue.File) (job.Reading, error) {
-	return readSheet(ctx, f.Settings, p, f.stored(ctx, files))
+func (e Engine) sheetOf(ctx context.Context, p *settings.Process, files []queue.File) (job.Reading, error) {
+	return readSheet(ctx, e.Settings, p, e.stored(ctx, files))
 }

@@ -19,58 +19,58 @@ type Order struct {
 
 // Retry resumes a job at the step that stopped or, if fromStep is given, goes back to that step.
 // It reaches the job's child too.
-func (f Flow) Retry(ctx context.Context, o Order, fromStep string) (*Job, error) {
-	return f.operate(ctx, o, func(j *Job) ([]queue.Linked, error) {
-		if err := f.retry(ctx, j, fromStep); err != nil {
+func (e Engine) Retry(ctx context.Context, o Order, fromStep string) (*Job, error) {
+	return e.operate(ctx, o, func(j *Job) ([]queue.Linked, error) {
+		if err := e.retry(ctx, j, fromStep); err != nil {
 			return nil, err
 		}
-		return f.retryChild(ctx, j, o.By)
+		return e.retryChild(ctx, j, o.By)
 	})
 }
 
-func (f Flow) retry(ctx context.Context, j *Job, fromStep string) (err error) {
+func (e Engine) retry(ctx context.Context, j *Job, fromStep string) (err error) {
 	retry := job.Retry{FromStep: fromStep}
 	if j.State == queue.Rejected {
-		if retry.Sheet, err = f.sheetOf(ctx, j.Spec, j.Files); err != nil {
+		if retry.Sheet, err = e.sheetOf(ctx, j.Spec, j.Files); err != nil {
 			return err
 		}
 	}
-	return f.Apply(j, retry)
+	return e.Apply(j, retry)
 }
 
 // Skip passes over the step at which a job has stopped or waits. given are the values that it would have given.
-func (f Flow) Skip(ctx context.Context, o Order, given ...value.Pair) (*Job, error) {
-	return f.command(ctx, o, job.Skip{By: o.By, Set: given})
+func (e Engine) Skip(ctx context.Context, o Order, given ...value.Pair) (*Job, error) {
+	return e.command(ctx, o, job.Skip{By: o.By, Set: given})
 }
 
 // Edit changes a job's parameters.
-func (f Flow) Edit(ctx context.Context, o Order, given []value.Pair) (*Job, error) {
-	return f.command(ctx, o, job.Edit{By: o.By, Set: given})
+func (e Engine) Edit(ctx context.Context, o Order, given []value.Pair) (*Job, error) {
+	return e.command(ctx, o, job.Edit{By: o.By, Set: given})
 }
 
 // Reassign gives the job's approval or task to other people.
-func (f Flow) Reassign(ctx context.Context, o Order, people []string) (*Job, error) {
-	return f.command(ctx, o, job.Reassign{People: people})
+func (e Engine) Reassign(ctx context.Context, o Order, people []string) (*Job, error) {
+	return e.command(ctx, o, job.Reassign{People: people})
 }
 
 // Cancel stops a job that has not ended, with its child and any step that is running.
-func (f Flow) Cancel(ctx context.Context, o Order) (*Job, error) {
-	return f.command(ctx, o, job.Cancel{})
+func (e Engine) Cancel(ctx context.Context, o Order) (*Job, error) {
+	return e.command(ctx, o, job.Cancel{})
 }
 
-func (f Flow) command(ctx context.Context, o Order, event job.Event) (*Job, error) {
-	return f.operate(ctx, o, func(j *Job) ([]queue.Linked, error) { return nil, f.Apply(j, event) })
+func (e Engine) command(ctx context.Context, o Order, event job.Event) (*Job, error) {
+	return e.operate(ctx, o, func(j *Job) ([]queue.Linked, error) { return nil, e.Apply(j, event) })
 }
 
 // operate stores what decide makes of a job, with the changes that it returns for other jobs. A change in between is
 // never overwritten: the command is decided afresh if it may be, and otherwise that is a conflict.
-func (f Flow) operate(ctx context.Context, o Order, decide func(*Job) ([]queue.Linked, error)) (*Job, error) {
+func (e Engine) operate(ctx context.Context, o Order, decide func(*Job) ([]queue.Linked, error)) (*Job, error) {
 	for try := 1; ; try++ {
-		j, err := f.Job(ctx, o.ID)
+		j, err := e.Job(ctx, o.ID)
 		if err != nil {
 			return nil, err
 		}
-		err = f.operateOn(ctx, j, o, decide)
+		err = e.operateOn(ctx, j, o, decide)
 		if err == nil {
 			return j, nil
 		}
@@ -82,11 +82,11 @@ func (f Flow) operate(ctx context.Context, o Order, decide func(*Job) ([]queue.L
 	}
 }
 
-func (f Flow) operateOn(ctx context.Context, j *Job, o Order, decide func(*Job) ([]queue.Linked, error)) error {
+func (e Engine) operateOn(ctx context.Context, j *Job, o Order, decide func(*Job) ([]queue.Linked, error)) error {
 	if o.Version != 0 && o.Version != j.Version {
 		return fmt.Errorf("%w (it is at version %d, not %d)", queue.ErrConflict, j.Version, o.Version)
 	}
-	if err := f.MaySteer(ctx, j); err != nil {
+	if err := e.MaySteer(ctx, j); err != nil {
 		return err
 	}
 	child := j.OpenChild()
@@ -94,22 +94,22 @@ func (f Flow) operateOn(ctx context.Context, j *Job, o Order, decide func(*Job) 
 	if err != nil || !j.Changed() {
 		return err
 	}
-	change, err := f.changeWithChild(ctx, j, o.By, child)
+	change, err := e.changeWithChild(ctx, j, o.By, child)
 	if err != nil {
 		return err
 	}
 	change.Also = append(change.Also, also...)
 	change.Once = "call:" + NewID()
-	_, err = f.Queue.Update(ctx, j.Job, change)
+	_, err = e.Queue.Update(ctx, j.Job, change)
 	return err
 }
 
 // MaySteer says why a row cannot take any command by itself, if it cannot. The job's own May methods say the rest.
-func (f Flow) MaySteer(ctx context.Context, j *Job) error {
+func (e Engine) MaySteer(ctx context.Context, j *Job) error {
 	if !j.IsRow() {
 		return nil
 	}
-	batch, err := f.Job(ctx, j.Parent)
+	batch, err := e.Job(ctx, j.Parent)
 	if err != nil {
 		return err
 	}

@@ -23,13 +23,13 @@ type Holder struct {
 }
 
 // Batch reads a row's request. It is nil for a job that is no row, or whose batch has vanished.
-func (f Flow) Batch(ctx context.Context, j *Job) (*Job, error) { return f.jobOrNil(ctx, j.Parent) }
+func (e Engine) Batch(ctx context.Context, j *Job) (*Job, error) { return e.jobOrNil(ctx, j.Parent) }
 
 // Proceed takes a claimed job as far as it goes without running a step. It returns the step for the holder to run,
 // or nil once the job has stopped running. The holder stores the last of what was decided. batch is a row's request.
-func (f Flow) Proceed(ctx context.Context, j, batch *Job, holder Holder) (*settings.Step, error) {
+func (e Engine) Proceed(ctx context.Context, j, batch *Job, holder Holder) (*settings.Step, error) {
 	for {
-		err := f.Apply(j, job.Proceed{Runs: holder.Runs, Batch: batch})
+		err := e.Apply(j, job.Proceed{Runs: holder.Runs, Batch: batch})
 		if err != nil {
 			return nil, err
 		}
@@ -44,14 +44,14 @@ func (f Flow) Proceed(ctx context.Context, j, batch *Job, holder Holder) (*setti
 		}
 		switch todo {
 		case job.StoreKey:
-			err = f.claimKey(j, holder)
+			err = e.claimKey(j, holder)
 		case job.MakeRows:
-			err = f.startRows(ctx, j, holder.Name)
+			err = e.startRows(ctx, j, holder.Name)
 		case job.StartChild:
-			err = f.startChild(ctx, j)
+			err = e.startChild(ctx, j)
 		}
 		if errors.Is(err, queue.ErrNotFound) { // a file of the job's
-			err = f.Apply(j, job.Stopped{Failure: queue.NotStarted, Reason: err})
+			err = e.Apply(j, job.Stopped{Failure: queue.NotStarted, Reason: err})
 		}
 		if err != nil || j.State != queue.Running {
 			return nil, err
@@ -60,55 +60,55 @@ func (f Flow) Proceed(ctx context.Context, j, batch *Job, holder Holder) (*setti
 }
 
 // claimKey stores the business key that a step has given, in a change that holds nothing else.
-func (f Flow) claimKey(j *Job, holder Holder) error {
+func (e Engine) claimKey(j *Job, holder Holder) error {
 	held := j.Key
-	if err := f.Apply(j, job.ClaimKey{}); err != nil {
+	if err := e.Apply(j, job.ClaimKey{}); err != nil {
 		return err
 	}
 	err := holder.Save(j)
 	if errors.Is(err, queue.ErrKeyTaken) {
-		return f.Apply(j, job.KeyTaken{Held: held})
+		return e.Apply(j, job.KeyTaken{Held: held})
 	}
 	return err
 }
 
-func (f Flow) startChild(ctx context.Context, j *Job) error {
+func (e Engine) startChild(ctx context.Context, j *Job) error {
 	request, given := j.ChildRequest()
-	entry, err := f.entryFrom(ctx, j, request, given)
+	entry, err := e.entryFrom(ctx, j, request, given)
 	if err != nil {
 		return err
 	}
-	return f.Apply(j, job.ChildMade{Entry: entry})
+	return e.Apply(j, job.ChildMade{Entry: entry})
 }
 
 // startRows makes a job of each row of a claimed request, or queues the failed ones again.
-func (f Flow) startRows(ctx context.Context, j *Job, by string) error {
+func (e Engine) startRows(ctx context.Context, j *Job, by string) error {
 	if !j.HasRows() {
-		return f.makeRows(ctx, j, by)
+		return e.makeRows(ctx, j, by)
 	}
 	if j.Progress.Batch.Reopen {
-		if err := f.Queue.ReopenRows(ctx, j.Job, by); err != nil {
+		if err := e.Queue.ReopenRows(ctx, j.Job, by); err != nil {
 			return err
 		}
 	}
-	return f.Apply(j, job.RowsMade{})
+	return e.Apply(j, job.RowsMade{})
 }
 
-func (f Flow) makeRows(ctx context.Context, j *Job, by string) error {
-	reading, err := f.sheetOf(ctx, j.Spec, j.Files)
+func (e Engine) makeRows(ctx context.Context, j *Job, by string) error {
+	reading, err := e.sheetOf(ctx, j.Spec, j.Files)
 	if err == nil {
-		err = f.Apply(j, job.SheetRead{Reading: reading})
+		err = e.Apply(j, job.SheetRead{Reading: reading})
 	}
 	if err != nil || j.State != queue.Running {
 		return err
 	}
 	if j.Progress.Batch.Discard {
-		if err := f.Queue.DiscardRows(ctx, j.Job); err != nil {
+		if err := e.Queue.DiscardRows(ctx, j.Job); err != nil {
 			return err
 		}
 	}
 	left := reading.Sheet.Rows
-	room, err := f.rowRoom(ctx, j, len(left))
+	room, err := e.rowRoom(ctx, j, len(left))
 	if err != nil {
 		return err
 	}
@@ -118,7 +118,7 @@ func (f Flow) makeRows(ctx context.Context, j *Job, by string) error {
 			return err
 		}
 		if !refusal.IsZero() {
-			return f.Apply(j, job.Stopped{Failure: queue.NotStarted, Reason: refusal})
+			return e.Apply(j, job.Stopped{Failure: queue.NotStarted, Reason: refusal})
 		}
 		left = left[len(chunk):]
 		var entries []queue.Entry
@@ -127,9 +127,9 @@ func (f Flow) makeRows(ctx context.Context, j *Job, by string) error {
 				entries = append(entries, entry)
 			}
 		}
-		if err := f.Queue.AddRows(ctx, j.Job, by, entries); err != nil {
+		if err := e.Queue.AddRows(ctx, j.Job, by, entries); err != nil {
 			return err
 		}
 	}
-	return f.Apply(j, job.RowsMade{Layout: &reading.Sheet.Layout})
+	return e.Apply(j, job.RowsMade{Layout: &reading.Sheet.Layout})
 }

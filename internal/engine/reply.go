@@ -11,90 +11,90 @@ import (
 // ErrStranger means that a reply's sender is neither allowed nor anyone whom the job has written to.
 var ErrStranger = job.ErrStranger
 
-// Hear acts on a reply, once however often it is delivered. It returns what came of it, for the log.
+// HandleReply acts on a reply, once however often it is delivered. It returns what came of it, for the log.
 // An error that wraps people.ErrBroken means that the reply must wait.
-func (f Flow) Hear(ctx context.Context, r Reply) (outcome string, err error) {
-	handled, err := f.Queue.Seen(ctx, onceFor(r))
+func (e Engine) HandleReply(ctx context.Context, r Reply) (outcome string, err error) {
+	handled, err := e.Queue.Seen(ctx, onceFor(r))
 	if err != nil {
 		return "", err
 	}
 	if handled { // perhaps by a run that then waited for replicas in vain
-		return "heard before", f.Queue.Replicated(ctx)
+		return "heard before", e.Queue.Replicated(ctx)
 	}
 	replied := &job.Replied{Reply: r}
 	for range conflictTries {
-		outcome, err = f.handleReply(ctx, r.Ref.Job, replied)
+		outcome, err = e.applyReply(ctx, r.Ref.Job, replied)
 		if !errors.Is(err, queue.ErrConflict) {
 			break
 		}
 	}
 	if reason, unanswered := errors.AsType[job.Unanswered](err); unanswered {
-		return f.answer(ctx, r, nil, string(reason))
+		return e.answer(ctx, r, nil, string(reason))
 	}
 	return outcome, err
 }
 
 func onceFor(r Reply) string { return "reply:" + r.ID }
 
-func (f Flow) handleReply(ctx context.Context, id string, r *job.Replied) (string, error) {
-	j, err := f.Job(ctx, id)
+func (e Engine) applyReply(ctx context.Context, id string, r *job.Replied) (string, error) {
+	j, err := e.Job(ctx, id)
 	if errors.Is(err, queue.ErrNotFound) {
-		return f.answerWithoutJob(ctx, r.Reply)
+		return e.answerWithoutJob(ctx, r.Reply)
 	}
 	if err == nil {
-		err = f.fetchFor(ctx, j, r)
+		err = e.fetchFor(ctx, j, r)
 	}
 	if err != nil {
 		return "", err
 	}
 	child := j.OpenChild()
-	switch err := f.Apply(j, *r); {
+	switch err := e.Apply(j, *r); {
 	case errors.Is(err, job.ErrForOwner):
-		return f.handleReply(ctx, j.Owner, r)
+		return e.applyReply(ctx, j.Owner, r)
 	case errors.Is(err, job.ErrNotAboutJob):
-		return f.answerWithoutJob(ctx, Reply{ID: r.ID, From: r.From, Subject: r.Subject, Thread: r.Thread, Mailbox: r.Mailbox, Allowed: true})
+		return e.answerWithoutJob(ctx, Reply{ID: r.ID, From: r.From, Subject: r.Subject, Thread: r.Thread, Mailbox: r.Mailbox, Allowed: true})
 	case errors.Is(err, job.ErrRunHeldRows):
-		return f.runHeldRows(ctx, j, r.Reply)
+		return e.runHeldRows(ctx, j, r.Reply)
 	case err != nil:
 		return "", err
 	case !j.Changed():
-		return f.answer(ctx, r.Reply, j.Change("").Notices, "")
+		return e.answer(ctx, r.Reply, j.Change("").Notices, "")
 	}
-	outcome, err := f.storeReply(ctx, j, r.Reply, child)
+	outcome, err := e.storeReply(ctx, j, r.Reply, child)
 	if repeat, repeats := errors.AsType[queue.RepeatError](err); repeats {
-		return f.holdBackCorrection(ctx, id, *r, repeat.First)
+		return e.holdBackCorrection(ctx, id, *r, repeat.First)
 	}
 	if errors.Is(err, queue.ErrKeyTaken) {
-		return f.refuseCorrection(ctx, id, job.CorrectionRefused{Replied: *r, Values: j.Params})
+		return e.refuseCorrection(ctx, id, job.CorrectionRefused{Replied: *r, Values: j.Params})
 	}
 	return outcome, err
 }
 
 // fetchFor uploads the files of a reply from someone whom the job listens to, and reads the sheet that it may need.
 // An upload that the job does not keep expires.
-func (f Flow) fetchFor(ctx context.Context, j *Job, r *job.Replied) (err error) {
+func (e Engine) fetchFor(ctx context.Context, j *Job, r *job.Replied) (err error) {
 	if r.Stored == nil && j.Knows(r.From) {
-		if err := f.unpackCorrection(ctx, j, r); err != nil {
+		if err := e.unpackCorrection(ctx, j, r); err != nil {
 			return err
 		}
-		if r.Stored, err = f.Upload(ctx, r.Files); err != nil {
+		if r.Stored, err = e.Upload(ctx, r.Files); err != nil {
 			return err
 		}
 	}
 	if files, needed := j.FilesAfter(*r); needed {
-		r.Sheet, err = f.sheetOf(ctx, j.Spec, files)
+		r.Sheet, err = e.sheetOf(ctx, j.Spec, files)
 	}
 	return err
 }
 
-func (f Flow) storeReply(ctx context.Context, j *Job, r Reply, child string) (string, error) {
-	change, err := f.changeWithChild(ctx, j, r.From, child)
+func (e Engine) storeReply(ctx context.Context, j *Job, r Reply, child string) (string, error) {
+	change, err := e.changeWithChild(ctx, j, r.From, child)
 	if err != nil {
 		return "", err
 	}
 	change.Once = onceFor(r)
 	change.Durable = true
-	_, err = f.Queue.Update(ctx, j.Job, change)
+	_, err = e.Queue.Update(ctx, j.Job, change)
 	return summarise(j), err
 }
 
@@ -107,39 +107,39 @@ func summarise(j *Job) string {
 }
 
 // holdBackCorrection stores a correction that makes a request equal to another, without starting it.
-func (f Flow) holdBackCorrection(ctx context.Context, id string, r job.Replied, firstID string) (string, error) {
-	first, err := f.describeFirst(ctx, firstID)
+func (e Engine) holdBackCorrection(ctx context.Context, id string, r job.Replied, firstID string) (string, error) {
+	first, err := e.describeFirst(ctx, firstID)
 	if err != nil {
 		return "", err
 	}
-	j, err := f.Job(ctx, id)
+	j, err := e.Job(ctx, id)
 	if err != nil {
 		return "", err
 	}
-	if err := f.Apply(j, r); err != nil || j.State != queue.Queued {
+	if err := e.Apply(j, r); err != nil || j.State != queue.Queued {
 		return "", errors.Join(err, queue.ErrConflict)
 	}
-	if err := f.Apply(j, job.Repeated{First: first, Answering: &r}); err != nil {
+	if err := e.Apply(j, job.Repeated{First: first, Answering: &r}); err != nil {
 		return "", err
 	}
-	return f.storeReply(ctx, j, r.Reply, "")
+	return e.storeReply(ctx, j, r.Reply, "")
 }
 
-func (f Flow) refuseCorrection(ctx context.Context, id string, refusal job.CorrectionRefused) (string, error) {
-	j, err := f.Job(ctx, id)
+func (e Engine) refuseCorrection(ctx context.Context, id string, refusal job.CorrectionRefused) (string, error) {
+	j, err := e.Job(ctx, id)
 	if err == nil {
-		err = f.Apply(j, refusal)
+		err = e.Apply(j, refusal)
 	}
 	if err != nil {
 		return "", err
 	}
-	return f.answer(ctx, refusal.Reply, j.Change("").Notices, "")
+	return e.answer(ctx, refusal.Reply, j.Change("").Notices, "")
 }
 
 // runHeldRows starts a job for the rows of a batch that were held back as repeats.
-func (f Flow) runHeldRows(ctx context.Context, batch *Job, r Reply) (string, error) {
+func (e Engine) runHeldRows(ctx context.Context, batch *Job, r Reply) (string, error) {
 	var held []int
-	err := f.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Rejected}, func(row *queue.Job) error {
+	err := e.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Rejected}, func(row *queue.Job) error {
 		if row.Repeats != "" {
 			held = append(held, row.Row)
 		}
@@ -149,28 +149,28 @@ func (f Flow) runHeldRows(ctx context.Context, batch *Job, r Reply) (string, err
 		return "", err
 	}
 	request, given := batch.HeldRowsRequest(r, held)
-	entry, err := f.entryFrom(ctx, batch, request, given)
+	entry, err := e.entryFrom(ctx, batch, request, given)
 	if err == nil {
-		_, err = f.Queue.Add(ctx, r.From, entry, queue.Entry{Once: onceFor(r)})
+		_, err = e.Queue.Add(ctx, r.From, entry, queue.Entry{Once: onceFor(r)})
 	}
 	return "started job " + request.ID + " for the rows that were held back", err
 }
 
-func (f Flow) answerWithoutJob(ctx context.Context, r Reply) (string, error) {
-	notices, err := job.AnswerWithoutJob(f.Settings, r)
+func (e Engine) answerWithoutJob(ctx context.Context, r Reply) (string, error) {
+	notices, err := job.AnswerWithoutJob(e.Settings, r)
 	if err != nil {
 		return "", err
 	}
-	return f.answer(ctx, r, notices, "")
+	return e.answer(ctx, r, notices, "")
 }
 
 // answer posts the notices for a reply that changes no job. With none, the reply is listed as ignored for a reason.
-func (f Flow) answer(ctx context.Context, r Reply, notices []queue.Notice, reason string) (string, error) {
+func (e Engine) answer(ctx context.Context, r Reply, notices []queue.Notice, reason string) (string, error) {
 	if reason == "" {
 		reason = "a reply, past the hourly cap on answers"
 	}
 	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: reason, Unanswered: r.Wanted}
-	outcomes, err := f.Queue.Add(ctx, r.From, queue.Entry{Once: onceFor(r), Notices: notices, Ignored: ignored})
+	outcomes, err := e.Queue.Add(ctx, r.From, queue.Entry{Once: onceFor(r), Notices: notices, Ignored: ignored})
 	if err != nil || len(notices) == 0 || outcomes[0] == queue.Capped {
 		return "no answer: " + reason, err
 	}

@@ -30,33 +30,33 @@ func CheckContext(ctx context.Context, s *settings.Settings, p *settings.Process
 	return checked.With(reading), err
 }
 
-// Entry uploads a request's files and returns its job, queued or rejected, for [Flow.Add].
+// Entry uploads a request's files and returns its job, queued or rejected, for [Engine.Add].
 // An error that wraps people.ErrBroken means that the request must wait.
-func (f Flow) Entry(ctx context.Context, r Request) (queue.Entry, error) {
-	files, err := f.uploadFor(ctx, r.Process, r.Files)
+func (e Engine) Entry(ctx context.Context, r Request) (queue.Entry, error) {
+	files, err := e.uploadFor(ctx, r.Process, r.Files)
 	if err != nil {
 		return queue.Entry{}, err
 	}
-	return job.New(r, files, f.Settings, f.Settings.Now())
+	return job.New(r, files, e.Settings, e.Settings.Now())
 }
 
 // entryFrom is Entry for a request that another job makes, with that job's files.
-func (f Flow) entryFrom(ctx context.Context, source *Job, r Request, given []value.Pair) (queue.Entry, error) {
+func (e Engine) entryFrom(ctx context.Context, source *Job, r Request, given []value.Pair) (queue.Entry, error) {
 	var err error
-	r.Files = f.stored(ctx, source.Files)
-	if r.Checked, err = CheckContext(ctx, f.Settings, r.Process, given, r.Files); err != nil {
+	r.Files = e.stored(ctx, source.Files)
+	if r.Checked, err = CheckContext(ctx, e.Settings, r.Process, given, r.Files); err != nil {
 		return queue.Entry{}, err
 	}
 	if unpacks(r.Process, r.Files) {
-		return f.Entry(ctx, r)
+		return e.Entry(ctx, r)
 	}
-	return job.New(r, source.Files, f.Settings, f.Settings.Now())
+	return job.New(r, source.Files, e.Settings, e.Settings.Now())
 }
 
 // Add stores entries in the name of by, and returns an outcome for each. A request that repeats another is kept as
 // a rejected job, and is [queue.Refused].
-func (f Flow) Add(ctx context.Context, by string, entries ...queue.Entry) ([]queue.Outcome, error) {
-	outcomes, err := f.Queue.Add(ctx, by, entries...)
+func (e Engine) Add(ctx context.Context, by string, entries ...queue.Entry) ([]queue.Outcome, error) {
+	outcomes, err := e.Queue.Add(ctx, by, entries...)
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +65,7 @@ func (f Flow) Add(ctx context.Context, by string, entries ...queue.Entry) ([]que
 		if !repeats {
 			continue
 		}
-		if err := f.holdBack(ctx, by, f.Wrap(entries[i].Job), first); err != nil {
+		if err := e.holdBack(ctx, by, e.Wrap(entries[i].Job), first); err != nil {
 			return nil, err
 		}
 		outcomes[i] = queue.Refused
@@ -73,19 +73,19 @@ func (f Flow) Add(ctx context.Context, by string, entries ...queue.Entry) ([]que
 	return outcomes, nil
 }
 
-func (f Flow) holdBack(ctx context.Context, by string, j *Job, firstID string) error {
-	first, err := f.describeFirst(ctx, firstID)
+func (e Engine) holdBack(ctx context.Context, by string, j *Job, firstID string) error {
+	first, err := e.describeFirst(ctx, firstID)
 	if err == nil {
-		err = f.Apply(j, job.Repeated{First: first})
+		err = e.Apply(j, job.Repeated{First: first})
 	}
 	if err == nil {
-		_, err = f.Queue.Add(ctx, by, queue.Entry{Job: j.Job, Notices: j.Change(by).Notices})
+		_, err = e.Queue.Add(ctx, by, queue.Entry{Job: j.Job, Notices: j.Change(by).Notices})
 	}
 	return err
 }
 
-func (f Flow) describeFirst(ctx context.Context, id string) (notice.First, error) {
-	first, err := f.Queue.Job(ctx, id)
+func (e Engine) describeFirst(ctx context.Context, id string) (notice.First, error) {
+	first, err := e.Queue.Job(ctx, id)
 	if errors.Is(err, queue.ErrNotFound) {
 		return notice.First{Job: id}, nil
 	}
@@ -98,27 +98,27 @@ func (f Flow) describeFirst(ctx context.Context, id string) (notice.First, error
 // Submit stores one request in the name of by, and returns its job, which is rejected if it is wrong, its business
 // key is taken, or it is a repeat. A request with no ID gets one. created is false if the job was there already;
 // if it has since been purged, only its ID and Process are set.
-func (f Flow) Submit(ctx context.Context, by string, r Request) (j *Job, created bool, err error) {
+func (e Engine) Submit(ctx context.Context, by string, r Request) (j *Job, created bool, err error) {
 	if r.Once != "" {
 		r.ID = job.DeriveID("once", r.Caller, r.Once)
 	} else if r.ID == "" {
 		r.ID = NewID()
 	}
-	entry, err := f.Entry(ctx, r)
+	entry, err := e.Entry(ctx, r)
 	if err != nil {
 		return nil, false, err
 	}
-	_, err = f.Queue.Job(ctx, r.ID)
+	_, err = e.Queue.Job(ctx, r.ID)
 	isNew := errors.Is(err, queue.ErrNotFound)
-	outcomes, err := f.Add(ctx, by, entry)
+	outcomes, err := e.Add(ctx, by, entry)
 	if err != nil {
 		return nil, false, err
 	}
-	j, err = f.Job(ctx, r.ID)
+	j, err = e.Job(ctx, r.ID)
 	if errors.Is(err, queue.ErrNotFound) {
-		return f.Wrap(&queue.Job{ID: r.ID, Process: r.Process.Name}), false, nil
+		return e.Wrap(&queue.Job{ID: r.ID, Process: r.Process.Name}), false, nil
 	}
-	if err == nil && j.Progress.Origin.Digest != f.Wrap(entry.Job).Progress.Origin.Digest {
+	if err == nil && j.Progress.Origin.Digest != e.Wrap(entry.Job).Progress.Origin.Digest {
 		return nil, false, ErrOnceUsed
 	}
 	return j, isNew && outcomes[0] != queue.Duplicate, err

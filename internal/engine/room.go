@@ -26,15 +26,15 @@ type rowRoom struct {
 	made, total int
 }
 
-func (f Flow) rowRoom(ctx context.Context, j *Job, total int) (*rowRoom, error) {
-	room := &rowRoom{q: f.Queue, stepsBytes: int64(len(j.Spec.RowSteps())) * rowStepBytes, total: total}
+func (e Engine) rowRoom(ctx context.Context, j *Job, total int) (*rowRoom, error) {
+	room := &rowRoom{q: e.Queue, stepsBytes: int64(len(j.Spec.RowSteps())) * rowStepBytes, total: total}
 	if j.Rows != nil && !j.Progress.Batch.Discard {
 		room.made = j.Rows.Left + j.Rows.Rejected
 	}
 	if total <= fewRows {
 		return room, nil
 	}
-	err := f.Queue.Each(ctx, queue.Filter{State: queue.Waiting}, func(other *queue.Job) error {
+	err := e.Queue.Each(ctx, queue.Filter{State: queue.Waiting}, func(other *queue.Job) error {
 		if other.Rows != nil {
 			room.promised += int64(other.Rows.Left) * room.stepsBytes
 		}

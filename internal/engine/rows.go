@@ -12,11 +12,11 @@ const shownFailures = 3
 
 var errEnough = errors.New("enough rows have been read")
 
-func (f Flow) firstFailedRows(ctx context.Context, batch *Job) (failed []*queue.Job, err error) {
+func (e Engine) firstFailedRows(ctx context.Context, batch *Job) (failed []*queue.Job, err error) {
 	if batch.Rows.Failed == 0 {
 		return nil, nil
 	}
-	err = f.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Failed}, func(row *queue.Job) error {
+	err = e.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Failed}, func(row *queue.Job) error {
 		failed = append(failed, row)
 		if len(failed) == min(batch.Rows.Failed, shownFailures) {
 			return errEnough
@@ -31,12 +31,12 @@ func (f Flow) firstFailedRows(ctx context.Context, batch *Job) (failed []*queue.
 
 // resentRows finds, by row number, the later request in which the requester has corrected a rejected row. They can
 // have done so if the batch failed once, since its sheet went back to them then.
-func (f Flow) resentRows(ctx context.Context, batch *Job) (map[int]string, error) {
+func (e Engine) resentRows(ctx context.Context, batch *Job) (map[int]string, error) {
 	if batch.Progress.Batch == nil || !batch.Progress.Batch.Failed || batch.Rows.Rejected == 0 || batch.From == "" {
 		return nil, nil
 	}
 	rejected := map[int]*queue.Job{}
-	err := f.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Rejected}, func(row *queue.Job) error {
+	err := e.Queue.Each(ctx, queue.Filter{Parent: batch.ID, State: queue.Rejected}, func(row *queue.Job) error {
 		if row.Repeats == "" {
 			rejected[row.Row] = row
 		}
@@ -46,14 +46,14 @@ func (f Flow) resentRows(ctx context.Context, batch *Job) (map[int]string, error
 		return nil, err
 	}
 	resent := map[int]string{}
-	err = f.Queue.Each(ctx, queue.Filter{Process: batch.Process, From: batch.From, Newest: true}, func(later *queue.Job) error {
+	err = e.Queue.Each(ctx, queue.Filter{Process: batch.Process, From: batch.From, Newest: true}, func(later *queue.Job) error {
 		if later.ID == batch.ID {
 			return errEnough
 		}
-		if returned := f.Wrap(later).Progress.Batch; returned == nil || returned.Passed == 0 {
+		if returned := e.Wrap(later).Progress.Batch; returned == nil || returned.Passed == 0 {
 			return nil // it is no sheet that has come back
 		}
-		return f.Queue.Each(ctx, queue.Filter{Parent: later.ID}, func(row *queue.Job) error {
+		return e.Queue.Each(ctx, queue.Filter{Parent: later.ID}, func(row *queue.Job) error {
 			if earlier := rejected[row.Row]; earlier != nil && corrects(row, earlier) {
 				resent[row.Row] = later.ID
 			}

@@ -61,15 +61,15 @@ func unpacks(p *settings.Process, files []Attachment) bool {
 
 // uploadFor stores a request's files, unpacked if its process says so. Check has unpacked them once already, and
 // kept nothing: a batch of small mails could otherwise hold gigabytes in memory.
-func (f Flow) uploadFor(ctx context.Context, p *settings.Process, files []Attachment) ([]queue.File, error) {
+func (e Engine) uploadFor(ctx context.Context, p *settings.Process, files []Attachment) ([]queue.File, error) {
 	if !unpacks(p, files) {
-		return f.Upload(ctx, files)
+		return e.Upload(ctx, files)
 	}
 	files, _, err := Unpack(ctx, p, files)
 	if err != nil {
 		return nil, err
 	}
-	room, limited, err := f.Queue.Room(ctx)
+	room, limited, err := e.Queue.Room(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -79,7 +79,7 @@ func (f Flow) uploadFor(ctx context.Context, p *settings.Process, files []Attach
 	if limited && room < 0 {
 		return nil, queue.ErrFull
 	}
-	return f.Upload(ctx, files)
+	return e.Upload(ctx, files)
 }
 
 func contentOf(file Attachment) ([]byte, error) {
@@ -93,7 +93,7 @@ func contentOf(file Attachment) ([]byte, error) {
 }
 
 // unpackCorrection unpacks the files of a reply that may start a job again. A zip that is refused changes nothing.
-func (f Flow) unpackCorrection(ctx context.Context, j *Job, r *job.Replied) error {
+func (e Engine) unpackCorrection(ctx context.Context, j *Job, r *job.Replied) error {
 	if j.State != queue.Rejected {
 		return nil
 	}
@@ -103,7 +103,7 @@ func (f Flow) unpackCorrection(ctx context.Context, j *Job, r *job.Replied) erro
 	}
 	r.Files = files
 	if !problem.IsZero() {
-		_, language := f.Settings.Reader(r.From, j.Spec)
+		_, language := e.Settings.Reader(r.From, j.Spec)
 		r.Unreadable = problem.In(language)
 	}
 	return nil

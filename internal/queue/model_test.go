@@ -77,7 +77,7 @@ type belief struct {
 }
 
 type model struct {
-	engine.Flow
+	engine.Engine
 	ctx     context.Context
 	prefix  string
 	ids     []string
@@ -110,7 +110,7 @@ func TestModel(t *testing.T) {
 		twice := rapid.Uint64().Draw(t, "stutters")
 		q.Stutter(func() bool { twice = twice<<1 | twice>>63; return twice&1 == 1 })
 		m := &model{
-			Flow: engine.Flow{Settings: s, Queue: q}, ctx: context.Background(), prefix: "{" + namespace + "}:",
+			Engine: engine.Engine{Settings: s, Queue: q}, ctx: context.Background(), prefix: "{" + namespace + "}:",
 			beliefs: map[string]*belief{}, courier: q.MailCourier(0), sent: map[string]bool{},
 		}
 		t.Repeat(map[string]func(*rapid.T){
@@ -267,7 +267,7 @@ func (m *model) answer(t *rapid.T) {
 		Text: rapid.SampledFrom([]string{"approve", "approve", "reject", "amount: 7"}).Draw(t, "text"), Ref: notice.Ref{Job: j.ID, Token: token},
 	}
 	for range 2 { // the mail may be delivered twice
-		_, err := m.Hear(m.ctx, r)
+		_, err := m.HandleReply(m.ctx, r)
 		must(t, err)
 	}
 	if r.From == boss && r.Text == "approve" && j.State == queue.Waiting && token == tokens[len(tokens)-1] {

@@ -29,20 +29,20 @@ const forgetAfter = 10 * time.Minute
 
 // StartDue starts a job for each schedule that has come due by Settings.Now. One that it has not seen before is
 // followed from now on. A schedule that fails is tried again by the next call, and holds up no other.
-func StartDue(ctx context.Context, f engine.Flow) error {
-	marks, err := f.Queue.Schedules(ctx)
+func StartDue(ctx context.Context, e engine.Engine) error {
+	marks, err := e.Queue.Schedules(ctx)
 	if err != nil {
 		return err
 	}
-	now := f.Settings.Now()
+	now := e.Settings.Now()
 	var followed, forgotten []string
 	var failures []error
-	for _, p := range f.Settings.Processes {
+	for _, p := range e.Settings.Processes {
 		if p.Timetable == nil {
 			continue
 		}
 		name := p.Name + " " + p.Timetable.String()
-		if err := startLatest(ctx, f, p, marks[name], now); err != nil {
+		if err := startLatest(ctx, e, p, marks[name], now); err != nil {
 			failures = append(failures, fmt.Errorf("the schedule of %s: %w", p.Name, err))
 		} else {
 			followed = append(followed, name)
@@ -54,11 +54,11 @@ func StartDue(ctx context.Context, f engine.Flow) error {
 			forgotten = append(forgotten, name)
 		}
 	}
-	return errors.Join(errors.Join(failures...), f.Queue.MarkSchedules(ctx, followed, now, forgotten))
+	return errors.Join(errors.Join(failures...), e.Queue.MarkSchedules(ctx, followed, now, forgotten))
 }
 
 // startLatest starts the last run that has come due since the mark, if there is a mark and such a run.
-func startLatest(ctx context.Context, f engine.Flow, p *settings.Process, mark, now time.Time) error {
+func startLatest(ctx context.Context, e engine.Engine, p *settings.Process, mark, now time.Time) error {
 	if mark.IsZero() {
 		return nil
 	}
@@ -66,14 +66,14 @@ func startLatest(ctx context.Context, f engine.Flow, p *settings.Process, mark, 
 	if due.IsZero() {
 		return nil
 	}
-	checked, err := engine.CheckContext(ctx, f.Settings, p, nil, nil)
+	checked, err := engine.CheckContext(ctx, e.Settings, p, nil, nil)
 	if err != nil {
 		return err
 	}
-	j, created, err := f.Submit(ctx, author, engine.Request{
+	j, created, err := e.Submit(ctx, author, engine.Request{
 		ID:      job.DeriveID(author, p.Name, due.Unix()),
 		Subject: p.Title().In(p.Language) + " " + due.Format("2006-01-02 15:04"),
-		Process: p, Checked: checked, Mailbox: f.Settings.Mailbox(p.Mailbox).Key(), Arrived: due, Scheduled: true,
+		Process: p, Checked: checked, Mailbox: e.Settings.Mailbox(p.Mailbox).Key(), Arrived: due, Scheduled: true,
 	})
 	if created {
 		zerolog.Ctx(ctx).Info().Str("job", j.ID).Str("process", p.Name).Time("due", due).Msg("scheduled")

@@ -17,7 +17,7 @@ import (
 
 // A machine runs a process called close, by a clock that the test sets.
 type machine struct {
-	engine.Flow
+	engine.Engine
 	t *testing.T
 }
 
@@ -40,7 +40,7 @@ param = [{ name = "book", default = "main" }]
 	q, err := s.Queue(t.Context())
 	must(t, err)
 	t.Cleanup(func() { _ = q.Close() })
-	return machine{engine.Flow{Settings: s, Queue: q}, t}
+	return machine{engine.Engine{Settings: s, Queue: q}, t}
 }
 
 func must(t *testing.T, err error) {
@@ -56,7 +56,7 @@ func (m machine) tick(times ...string) {
 		now, err := time.ParseInLocation("2006-01-02 15:04", "2027-"+text, m.Settings.Zone)
 		if err == nil {
 			m.Settings.Clock = func() time.Time { return now }
-			err = StartDue(m.t.Context(), m.Flow)
+			err = StartDue(m.t.Context(), m.Engine)
 		}
 		if err != nil {
 			m.t.Error(err)

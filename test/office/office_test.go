@@ -37,7 +37,7 @@ const (
 )
 
 type office struct {
-	engine.Flow
+	engine.Engine
 	t     *testing.T
 	ctx   context.Context
 	dir   string

@@ -34,7 +34,7 @@ func (k *Keeper) reviewAll(ctx context.Context, once string) error {
 	if err := k.alertSettings(ctx, status); err != nil {
 		return err
 	}
-	if err := (engine.Flow{Settings: k.s, Queue: k.q}).Review(ctx); err != nil {
+	if err := (engine.Engine{Settings: k.s, Queue: k.q}).Review(ctx); err != nil {
 		return err
 	}
 	_, err = k.q.Add(ctx, engine.System, queue.Entry{Once: once})

@@ -38,7 +38,7 @@ func (k *Keeper) Tend(ctx context.Context) error {
 	if err := k.review(ctx); err != nil {
 		return err
 	}
-	if err := (engine.Flow{Settings: k.s, Queue: k.q}).Upkeep(ctx); err != nil {
+	if err := (engine.Engine{Settings: k.s, Queue: k.q}).Upkeep(ctx); err != nil {
 		return err
 	}
 	if time.Since(k.watched) >= service.BeatEvery(k.s) {
