@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net"
 	"os"
@@ -12,13 +13,11 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/console"
+	"github.com/mailrun/mailrun/internal/console/access"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-const (
-	consoleAddress = "127.0.0.1:8025"
-	shortestToken  = 16
-)
+const consoleAddress = "127.0.0.1:8025"
 
 type consoleCmd struct {
 	Listen string `placeholder:"ADDR" help:"Where the console listens. Default: 127.0.0.1:8025."`
@@ -35,11 +34,16 @@ func (c *consoleCmd) Run(a *app) error {
 // open does all that can fail at once, so that `run` starts no stage beside a console that cannot start.
 func (c *consoleCmd) open(a *app) (serve func(context.Context) error, err error) {
 	token := strings.TrimSpace(os.Getenv(settings.ConsoleToken))
-	if len(token) < shortestToken {
-		return nil, usage("the console needs a secret of %d characters or more in $%s. Make one with: export %[2]s=$(openssl rand -hex 16), "+
-			"or in PowerShell: $env:%[2]s = (New-Guid).Guid", shortestToken, settings.ConsoleToken)
+	if token != "" && len(token) < access.ShortestToken {
+		return nil, needToken()
 	}
 	s, err := settings.Load(a.config)
+	if err == nil {
+		err = access.Check(s, token)
+	}
+	if errors.Is(err, access.ErrNoWayIn) {
+		return nil, needToken()
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -51,6 +55,11 @@ func (c *consoleCmd) open(a *app) (serve func(context.Context) error, err error)
 	return func(ctx context.Context) error {
 		return console.Serve(ctx, listener, console.Options{Settings: s, Token: token})
 	}, nil
+}
+
+func needToken() error {
+	return usage("the console needs a secret of %d characters or more in $%s, or an [[access]] block in the settings. "+
+		"Make one with: export %[2]s=$(openssl rand -hex 16), or in PowerShell: $env:%[2]s = (New-Guid).Guid", access.ShortestToken, settings.ConsoleToken)
 }
 
 func listen(a *app, address string) (net.Listener, error) {

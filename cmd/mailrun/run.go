@@ -11,7 +11,7 @@ import (
 )
 
 type runCmd struct {
-	Console bool       `help:"Also serve the console. It needs $MAILRUN_CONSOLE_TOKEN."`
+	Console bool       `help:"Also serve the console. It needs $MAILRUN_CONSOLE_TOKEN, or [[access]] in the settings."`
 	Tags    []string   `placeholder:"TAG" help:"Run the steps that are on these tags. Default: the tag default, which steps without on have."`
 	Web     consoleCmd `embed:""`
 }

@@ -1,10 +1,9 @@
 package console
 
 import (
-	"fmt"
-	"strings"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -25,8 +24,9 @@ type chart struct {
 }
 
 type column struct {
-	X           int
-	Label, Hint string
+	X     int
+	Label string
+	Hint  catalog.Text
 	Bars        []bar
 }
 
@@ -41,6 +41,9 @@ type tally struct {
 	State queue.State
 	Jobs  int
 }
+
+// Label gives the count with its state.
+func (t tally) Label() catalog.Text { return counted(t.Jobs, t.State) }
 
 func draw(day []queue.Hour, zone *time.Location) chart {
 	c := chart{Legend: []tally{{State: queue.Completed}, {State: queue.Rejected}, {State: queue.Cancelled}, {State: queue.Failed}}}
@@ -57,7 +60,8 @@ func draw(day []queue.Hour, zone *time.Location) chart {
 	c.Lines = []gridLine{{plotBottom, 0}, {plotBottom - plotHeight/2, top / 2}, {plotBottom - plotHeight, top}}
 	for i, hour := range day {
 		col := c.stack(hour, top, zone)
-		if col.X = plotLeft + i*hourWidth; (len(day)-1-i)%3 != 0 {
+		col.X = plotLeft + i*hourWidth
+		if (len(day)-1-i)%3 != 0 {
 			col.Label = ""
 		}
 		c.Columns = append(c.Columns, col)
@@ -67,15 +71,16 @@ func draw(day []queue.Hour, zone *time.Location) chart {
 
 func (c chart) stack(hour queue.Hour, top int, zone *time.Location) column {
 	col, y := column{Label: hour.Start.In(zone).Format("15:04")}, plotBottom
-	var hints []string
+	var hints []catalog.Text
 	for _, t := range c.Legend {
 		if jobs := hour.Jobs[t.State]; jobs > 0 {
 			height := max(jobs*plotHeight/top, leastBar)
 			y -= height
-			col.Bars, hints = append(col.Bars, bar{t.State, y, height}), append(hints, fmt.Sprintf("%d %s", jobs, t.State))
+			col.Bars = append(col.Bars, bar{t.State, y, height})
+			hints = append(hints, counted(jobs, t.State))
 		}
 	}
-	col.Hint = "From " + col.Label + ": " + strings.Join(hints, ", ")
+	col.Hint = say("From %s: %s", col.Label, catalog.JoinWith(hints, catalog.Plain(", ")))
 	return col
 }
 

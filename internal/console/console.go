@@ -1,25 +1,24 @@
-// Package console serves the operator's web pages, /metrics and /healthz.
+// Package console serves the office's web pages, the API, /metrics and /healthz.
 //
-// It keeps nothing but sign-ins: each page is read from Redis when it is asked for, at a cost that does not depend
-// on how many jobs are kept. While Redis is down the console stays up, and says so. No page has a script.
+// It keeps nothing but sign-ins: each page is read from Redis and the records when it is asked for. While Redis is
+// down the console stays up, and says so. Package access says who is calling, and package office what they may see
+// and do. Every page works without its one script, which only keeps a page up to date.
 package console
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"html/template"
 	"log"
 	"net"
 	"net/http"
-	"sync/atomic"
 	"time"
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/service"
+	"github.com/mailrun/mailrun/internal/console/access"
+	"github.com/mailrun/mailrun/internal/console/api"
+	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -27,35 +26,46 @@ const (
 	// pageTime is how long a page waits for Redis, and probeTime how long a scrape or a health check does.
 	pageTime  = 10 * time.Second
 	probeTime = 3 * time.Second
-	// downloadTime lets the largest output cross a slow link.
-	downloadTime = 30 * time.Minute
+	// searchTime is for a page that may have to read, or change, many jobs.
+	searchTime = 2 * time.Minute
 
-	policy = "default-src 'none'; style-src 'self'; img-src 'self'; form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
+	policy = "default-src 'none'; script-src 'self'; connect-src 'self'; style-src 'self'; img-src 'self'; " +
+		"form-action 'self'; frame-ancestors 'none'; base-uri 'none'"
 )
 
 // Options say what to serve, and to whom.
 type Options struct {
 	Settings *settings.Settings
-	Token    string
-	// Mail, which only the demo sets, makes the handler of /mail and all below it. It is behind the sign-in.
+	// Token gives full access. It may be empty if the settings have [[access]].
+	Token string
+	// Mail, which only the demo sets, makes the handler of /mail and all below it. It needs full access.
 	Mail func(Frame) http.Handler
 }
 
 // Frame answers with a page that has the console's header and style around body.
 type Frame func(w http.ResponseWriter, r *http.Request, status int, title string, body template.HTML)
 
+// Download answers with a file that a browser saves and never shows, whatever it holds.
+func Download(w http.ResponseWriter, name string, content []byte) {
+	_ = office.Bytes(name, content).Send(context.Background(), w) // bytes in memory can always be read
+}
+
 type console struct {
 	Options
-	pages    *template.Template
-	sessions sessions
-	queue    atomic.Pointer[queue.Queue]
+	source office.Source
+	gate   access.Gate
+	rules  *access.Rules
+	// pages has the templates of each language.
+	pages map[string]*template.Template
 }
 
 // Serve answers on listener until ctx ends, and closes it. It logs to the context's zerolog logger.
 func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	defer listener.Close()
-	c := &console{Options: options}
-	defer c.disconnect()
+	c := &console{Options: options, rules: access.NewRules(options.Settings)}
+	c.source.Settings = options.Settings
+	c.gate.ConsoleToken = options.Token
+	defer c.source.Close()
 	if err := c.prepare(ctx); err != nil {
 		return err
 	}
@@ -63,7 +73,7 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 		Handler:           c.handler(),
 		BaseContext:       func(net.Listener) context.Context { return context.WithoutCancel(ctx) },
 		ErrorLog:          log.New(zerolog.Ctx(ctx), "console: ", 0),
-		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: time.Minute, IdleTimeout: 2 * time.Minute,
+		ReadHeaderTimeout: 10 * time.Second, ReadTimeout: time.Minute, WriteTimeout: searchTime + time.Minute, IdleTimeout: 2 * time.Minute,
 		MaxHeaderBytes: 64 << 10,
 	}
 	stopped := make(chan error, 1)
@@ -81,50 +91,79 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 }
 
 // prepare refuses wrong settings, but not a Redis that is down.
-func (c *console) prepare(ctx context.Context) (err error) {
+func (c *console) prepare(ctx context.Context) error {
 	brief, cancel := context.WithTimeout(ctx, time.Second)
 	defer cancel()
-	if _, err := c.connect(brief); settings.Wrong(err) {
+	err := c.source.Ping(brief)
+	if settings.Wrong(err) {
 		return err
-	} else if err != nil && ctx.Err() == nil {
+	}
+	if err != nil && ctx.Err() == nil {
 		zerolog.Ctx(ctx).Warn().Err(err).Msg("the console cannot reach Redis, and will try again for each page")
 	}
-	c.pages, err = parsePages(c.Settings.Zone)
+	c.pages, err = parsePages(c.Settings)
 	return err
 }
 
-func (c *console) handler() http.Handler {
-	private := http.NewServeMux()
-	for pattern, serve := range map[string]page{
-		"GET /{$}":                        c.overview,
-		"GET /jobs":                       c.jobs,
-		"GET /jobs/{id}":                  c.job,
-		"POST /jobs/{id}/{action}":        c.steerJob,
-		"GET /ignored":                    c.ignored,
-		"GET /outbox":                     c.outbox,
-		"POST /outbox/{id}/{action}":      c.steerNotice,
-		"POST /processes/{name}/{action}": c.steerQueue,
-	} {
-		private.Handle(pattern, c.withEngine(pageTime, serve))
-	}
-	private.Handle("GET /jobs/{id}/files/{file}", c.withEngine(downloadTime, c.download))
-	private.Handle("GET /jobs/{id}/sheet", c.withEngine(downloadTime, c.downloadSheet))
-	private.HandleFunc("GET /metrics", c.metrics)
-	private.HandleFunc("POST /signout", c.signOut)
-	if c.Mail != nil {
-		mail := c.Mail(c.frame)
-		private.Handle("/mail", mail)
-		private.Handle("/mail/", mail)
-	}
+// A route is a page for someone who has been admitted.
+type route struct {
+	pattern string
+	limit   time.Duration
+	serve   func(*visit) error
+}
 
-	public := http.NewServeMux()
-	public.HandleFunc("GET /healthz", c.healthz)
-	public.HandleFunc("POST /signin", c.signIn)
-	public.Handle("GET /signin", http.RedirectHandler("/", http.StatusSeeOther))
-	public.HandleFunc("GET /style.css", asset)
-	public.HandleFunc("GET /icon.svg", asset)
-	public.Handle("/", c.guard(private))
-	return harden(http.NewCrossOriginProtection().Handler(public))
+func routes() []route {
+	return []route{
+		{"GET /{$}", pageTime, showOverview},
+		{"GET /search", searchTime, showSearch},
+		{"GET /jobs", searchTime, showJobs},
+		{"GET /jobs.csv", office.DownloadTime, exportJobs},
+		{"GET /jobs/{id}", searchTime, showJob},
+		{"GET /jobs/{id}/files/{file}", office.DownloadTime, downloadFile},
+		{"GET /jobs/{id}/sheet", office.DownloadTime, downloadSheet},
+		{"GET /jobs/{id}/evidence", office.DownloadTime, downloadEvidence},
+		{"GET /jobs/{id}/{action}", pageTime, askAction},
+		{"POST /jobs/{id}/{action}", pageTime, change(steerJob)},
+		{"GET /many/{action}", searchTime, askMany},
+		{"POST /many/{action}", searchTime, change(steerMany)},
+		{"GET /mails", searchTime, showMails},
+		{"GET /mails.csv", office.DownloadTime, exportMails},
+		{"GET /ignored", pageTime, showIgnored},
+		{"GET /outbox", pageTime, showOutbox},
+		{"POST /outbox/{id}/{action}", pageTime, change(steerNotice)},
+		{"POST /processes/{name}/{action}", pageTime, change(steerQueue)},
+		{"GET /report", searchTime, showReport},
+	}
+}
+
+func (c *console) handler() http.Handler {
+	mux := http.NewServeMux()
+	for _, r := range routes() {
+		mux.Handle(r.pattern, c.admitted(r.withOffice))
+	}
+	mux.Handle("GET /metrics", c.admitted(metrics))
+	mux.Handle("/api/", api.Handler(api.Options{Open: c.openForProgram, Language: languageOf}))
+	if c.Mail != nil {
+		mail := c.admitted(demoMail(c.Mail(c.frame)))
+		mux.Handle("/mail", mail)
+		mux.Handle("/mail/", mail)
+	}
+	// These are where a browser is left if a change was refused.
+	mux.Handle("GET /outbox/{id}/{action}", http.RedirectHandler("/outbox", http.StatusSeeOther))
+	mux.Handle("GET /processes/{name}/{action}", http.RedirectHandler("/", http.StatusSeeOther))
+	mux.Handle("/", c.admitted(noSuchPage))
+
+	mux.HandleFunc("GET /healthz", c.healthz)
+	mux.Handle("GET /signin", c.public(showSignIn))
+	mux.Handle("POST /signin", c.public(signInWithToken))
+	mux.Handle("GET /signin/begin", c.public(beginSignIn))
+	mux.Handle("GET "+settings.SignInCallback, c.public(finishSignIn))
+	mux.Handle("POST /signout", c.public(signOut))
+	mux.Handle("POST /language", c.public(chooseLanguage))
+	for _, name := range []string{"/style.css", "/icon.svg", "/live.js"} {
+		mux.HandleFunc("GET "+name, asset)
+	}
+	return harden(http.NewCrossOriginProtection().Handler(mux))
 }
 
 func harden(next http.Handler) http.Handler {
@@ -138,61 +177,25 @@ func harden(next http.Handler) http.Handler {
 	})
 }
 
-// A page answers a request from what is in Redis. If it returns an error, it has written nothing.
-type page func(w http.ResponseWriter, r *http.Request, e engine.Engine) error
+func (c *console) openForProgram(r *http.Request) (*office.Office, error) {
+	caller, _, known := c.gate.Admit(c.rules.Current(r.Context()), r)
+	if !known {
+		return nil, office.Refuse(http.StatusUnauthorized, say("Send a token, in the header Authorization: Bearer TOKEN."))
+	}
+	return c.source.For(r.Context(), caller)
+}
 
-func (c *console) withEngine(limit time.Duration, serve page) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		ctx, cancel := context.WithTimeout(r.Context(), limit)
-		defer cancel()
-		q, err := c.connect(ctx)
-		if err == nil {
-			err = serve(w, r.WithContext(ctx), engine.Engine{Settings: c.Settings, Queue: q})
+func noSuchPage(*visit) error {
+	return office.Refuse(http.StatusNotFound, say("There is no such page."))
+}
+
+// demoMail is for those with full access, since that page writes as anyone about any process.
+func demoMail(page http.Handler) func(*visit) error {
+	return func(v *visit) error {
+		if !v.caller.Changes().All {
+			return noSuchPage(v)
 		}
-		if err != nil {
-			c.apologise(w, r, err)
-		}
-	})
-}
-
-// connect opens the queue the first time that Redis answers. From then on the client reconnects by itself.
-func (c *console) connect(ctx context.Context) (*queue.Queue, error) {
-	if q := c.queue.Load(); q != nil {
-		return q, nil
+		page.ServeHTTP(v.w, v.r)
+		return nil
 	}
-	q, err := service.Connect(ctx, c.Settings)
-	if err == nil && !c.queue.CompareAndSwap(nil, q) {
-		_ = q.Close() // another request was first
-	}
-	return c.queue.Load(), err
-}
-
-func (c *console) disconnect() {
-	if q := c.queue.Load(); q != nil {
-		_ = q.Close()
-	}
-}
-
-// refusal is a request that is wrong, as opposed to trouble with Redis.
-type refusal struct {
-	status int
-	text   string
-}
-
-func (r refusal) Error() string { return r.text }
-
-func refuse(status int, format string, args ...any) error {
-	return refusal{status, fmt.Sprintf(format, args...)}
-}
-
-func (c *console) apologise(w http.ResponseWriter, r *http.Request, err error) {
-	if refused, ok := errors.AsType[refusal](err); ok {
-		c.render(w, r, view{Status: refused.status, Page: "refusal", Title: http.StatusText(refused.status), Data: refused.text})
-		return
-	}
-	down := view{Status: http.StatusServiceUnavailable, Page: "down", Title: "Redis is not available", Data: err.Error()}
-	if r.Method == http.MethodGet {
-		down.Refresh = 10
-	}
-	c.render(w, r, down)
 }

@@ -2,132 +2,178 @@ package console
 
 import (
 	"cmp"
-	"errors"
-	"net/http"
 	"slices"
 	"time"
 
-	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/console/office"
+	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
 type jobPage struct {
-	*engine.Job
+	Job office.Job
 	// Problem says why an action was not carried out.
-	Problem  string
-	Steps    []stepLine
-	Timeline []moment
-	Output   []queue.File
-	Batch    *batchView
+	Problem   catalog.Text
+	Situation situation
+	// Can has the actions that are open to the caller now.
+	Can map[string]bool
+	// RetriesAtOnce is set if a retry needs no confirmation.
+	RetriesAtOnce bool
+
+	Steps      []stepLine
+	Decisions  []decision
+	History    []queue.Line
+	Deliveries []office.Delivery
+	Mails      []queue.Mail
+	Related    []relative
+	Batch      *batchView
+
+	Output, Others []queue.File
+	HasEvidence    bool
+	Incomplete     error
 }
 
-// moment is a line of the timeline: a change, or a notice that was sent.
-type moment struct {
-	queue.Line
-	IsNotice bool
+// decision is an approver's yes or no. IsVoid marks one that a later change has undone.
+type decision struct {
+	job.Approval
+	IsRefusal, IsVoid bool
 }
 
-type batchView struct {
-	Total    int
-	Shares   []share
-	Filter   queue.State
-	Rows     []*engine.Job
-	Pager    pager
-	HasSheet bool
+// relative is another job, with what it is to this one.
+type relative struct {
+	Relation catalog.Text
+	Title    catalog.Text
+	Job      office.Job
 }
 
-// share is a part of the bar that shows a batch's progress. X and Width are percentages.
-type share struct {
-	Name     string
-	Rows     int
-	X, Width float64
-}
-
-func (c *console) job(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
-	p, err := readJob(r, e)
+func showJob(v *visit) error {
+	page, err := v.readJob()
 	if err != nil {
 		return err
 	}
-	v := p.view()
-	if busy := p.State == queue.Queued || p.State == queue.Running; busy && time.Since(p.Updated) < 5*time.Second {
-		v.Refresh = 2 // only while it moves, since a refresh closes a confirmation that is being read
+	if id := page.Job.ID; id != v.r.PathValue("id") {
+		return v.redirect(jobPath(id))
 	}
-	c.render(w, r, v)
+	shown := page.view()
+	switch page.Job.State {
+	case queue.Queued, queue.Running:
+		shown.Refresh = 2
+	case queue.Waiting, queue.Delayed:
+		shown.Refresh = 5
+	}
+	v.render(shown)
 	return nil
 }
 
 func (p *jobPage) view() view {
-	return view{Page: "job", Title: cmp.Or(brief(p.Subject), p.ID), Data: p}
+	return view{Page: "job", Title: titleOf(p.Job), Data: p, Address: jobPath(p.Job.ID)}
 }
 
-func findJob(r *http.Request, e engine.Engine) (*engine.Job, error) {
-	j, err := e.Job(r.Context(), r.PathValue("id"))
-	if errors.Is(err, queue.ErrNotFound) {
-		err = refuse(http.StatusNotFound, "There is no job %q. It may be past its retention.", brief(r.PathValue("id")))
-	}
-	return j, err
-}
+func (v *visit) story() (office.Story, error) { return v.office.Story(v.ctx, v.r.PathValue("id")) }
 
-func readJob(r *http.Request, e engine.Engine) (*jobPage, error) {
-	j, err := findJob(r, e)
+func (v *visit) readJob() (*jobPage, error) {
+	story, err := v.story()
 	if err != nil {
 		return nil, err
 	}
-	changes, sent, err := e.Queue.History(r.Context(), j.ID)
-	if err != nil {
-		return nil, err
+	j := story.Job
+	p := &jobPage{
+		Job: j, Steps: steps(j), Decisions: decisions(story), History: story.Record.History, Mails: story.Record.Mails,
+		Others: story.OtherFiles(), HasEvidence: v.office.Reads(j.Process), Incomplete: story.Record.Incomplete,
+		Can: map[string]bool{}, RetriesAtOnce: len(warnings(j, office.Retry)) == 0,
 	}
-	p := &jobPage{Job: j, Steps: steps(j), Timeline: timeline(changes, sent)}
 	_, p.Output = j.Progress.Output()
-	if j.Rows != nil {
-		p.Batch, err = readBatch(r, e, j)
+	for _, action := range office.Actions() {
+		p.Can[string(action)] = v.office.May(v.ctx, j, action) == nil && hasForm(j, action)
 	}
+	if p.Deliveries, err = v.office.Deliveries(v.ctx, story); err != nil {
+		return nil, err
+	}
+	if p.Related, err = v.relatives(j); err != nil {
+		return nil, err
+	}
+	if j.Rows != nil {
+		if p.Batch, err = v.readBatch(j); err != nil {
+			return nil, err
+		}
+	}
+	p.Situation, err = v.situationOf(j, p.Deliveries)
 	return p, err
 }
 
-func timeline(changes []queue.Line, sent []queue.Sent) (moments []moment) {
-	for _, change := range changes {
-		moments = append(moments, moment{Line: change})
+// decisions lists those that count, and those that only the records still have.
+func decisions(story office.Story) (all []decision) {
+	for _, approval := range story.Progress.Approvals() {
+		all = append(all, decision{Approval: approval})
 	}
-	for _, notice := range sent {
-		moments = append(moments, moment{queue.Line{At: notice.At, By: notice.To, What: notice.Event}, true})
+	if refusal := story.Progress.Refusal; refusal != nil {
+		all = append(all, decision{Approval: *refusal, IsRefusal: true})
 	}
-	slices.SortStableFunc(moments, func(a, b moment) int { return a.At.Compare(b.At) })
-	return moments
+	for _, past := range story.Record.Decisions {
+		counts := slices.ContainsFunc(all, func(d decision) bool {
+			return d.Step == past.Step && d.By == past.By && d.At.Sub(past.At).Abs() < time.Second
+		})
+		if !counts && !past.At.IsZero() {
+			approval := job.Approval{Step: past.Step, By: past.By, For: past.For, At: past.At, Comment: past.Comment, Words: past.Words}
+			all = append(all, decision{Approval: approval, IsRefusal: past.Decision == "rejected", IsVoid: true})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b decision) int { return a.At.Compare(b.At) })
+	return all
 }
 
-func readBatch(r *http.Request, e engine.Engine, j *engine.Job) (*batchView, error) {
-	filter, err := filterOf(r)
+// relatives leaves out the jobs that the caller may not see.
+func (v *visit) relatives(j office.Job) (related []relative, err error) {
+	type link struct {
+		relation catalog.Text
+		id       string
+	}
+	links := []link{{say("Its batch"), j.Parent}, {say("Started by"), j.Owner}, {say("Equal to"), cmp.Or(j.Progress.Repeats, j.Repeats)}}
+	for _, done := range j.Progress.Done {
+		links = append(links, link{say("Child job"), done.Child})
+	}
+	links = append(links, link{say("Child job"), j.Child})
+	seen := map[string]bool{"": true}
+	for _, l := range links {
+		if seen[l.id] {
+			continue
+		}
+		seen[l.id] = true
+		other, err := v.office.Story(v.ctx, l.id)
+		if office.IsMissing(err) {
+			continue
+		}
+		if err != nil {
+			return nil, err
+		}
+		related = append(related, relative{l.relation, titleOf(other.Job), other.Job})
+	}
+	return related, nil
+}
+
+func downloadFile(v *visit) error {
+	return v.download(func(story office.Story) (office.Download, error) {
+		return v.office.File(v.ctx, story, v.r.PathValue("file"))
+	})
+}
+
+func downloadSheet(v *visit) error {
+	return v.download(func(story office.Story) (office.Download, error) { return v.office.Sheet(v.ctx, story) })
+}
+
+func downloadEvidence(v *visit) error {
+	return v.download(func(story office.Story) (office.Download, error) { return v.office.Evidence(v.ctx, story) })
+}
+
+func (v *visit) download(find func(office.Story) (office.Download, error)) error {
+	story, err := v.story()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	filter.Parent = j.ID
-	found, next, err := rows(r.Context(), e.Queue, filter)
-	b := &batchView{Filter: filter.State, Pager: pagesAt("/jobs/"+j.ID, r, next), HasSheet: hasSheet(j)}
-	b.Shares, b.Total = shares(j.Rows)
-	for _, row := range found {
-		b.Rows = append(b.Rows, e.Wrap(row))
+	found, err := find(story)
+	if err != nil {
+		return err
 	}
-	return b, err
-}
-
-// hasSheet is false while rows are left, because the sheet would call those failed.
-func hasSheet(j *engine.Job) bool {
-	return j.Rows != nil && j.Rows.Left == 0 && j.Progress.Batch != nil && j.Progress.Batch.Sheet != nil
-}
-
-func shares(rows *queue.Rows) (parts []share, total int) {
-	parts = slices.DeleteFunc([]share{
-		{Name: "completed", Rows: rows.Completed}, {Name: "rejected", Rows: rows.Rejected}, {Name: "failed", Rows: rows.Failed},
-		{Name: "cancelled", Rows: rows.Cancelled}, {Name: "left", Rows: rows.Left},
-	}, func(s share) bool { return s.Rows <= 0 })
-	for _, part := range parts {
-		total += part.Rows
-	}
-	x := 0.0
-	for i, part := range parts {
-		parts[i].X, parts[i].Width = x, 100*float64(part.Rows)/float64(total)
-		x += parts[i].Width
-	}
-	return parts, total
+	return found.Send(v.ctx, v.w)
 }

@@ -1,113 +1,107 @@
 package console
 
 import (
-	"context"
-	"net/http"
 	"net/url"
 	"slices"
-	"strconv"
-	"strings"
 
-	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
-const (
-	pageSize = 50
-	// rowsSearched bounds one page's search for rows in a given state, of which there is no index.
-	rowsSearched = 5000
-)
-
-type jobList struct {
-	queue.Filter
-	Jobs      []*queue.Job
-	Processes []string
-	Pager     pager
+// listPage is what the pages of jobs and of mails share.
+type listPage struct {
+	Filters url.Values
+	// IsFiltered is set unless it is the first page of everything.
+	IsFiltered bool
+	Processes  []string
+	Pager      pager
+	CSV        string
+	// Incomplete says why the records could not be read.
+	Incomplete error
 }
 
-// pager has the links to a list's first and next pages. Either may be empty.
-type pager struct{ First, Next string }
-
-func pagesAt(path string, r *http.Request, next int64) (p pager) {
-	query := r.URL.Query()
-	link := func() string { return strings.TrimSuffix(path+"?"+query.Encode(), "?") }
-	if query.Has("cursor") {
-		query.Del("cursor")
-		p.First = link()
+func (v *visit) listAt(path string, next int64, incomplete error) listPage {
+	list := listPage{Filters: v.filters(), Pager: v.pagerAt(path, next), Incomplete: incomplete}
+	list.IsFiltered = address(path, v.r.URL.Query()) != path
+	list.CSV = address(path+".csv", list.Filters)
+	for _, p := range v.office.Processes() {
+		list.Processes = append(list.Processes, p.Name)
 	}
-	if next != 0 {
-		query.Set("cursor", strconv.FormatInt(next, 10))
-		p.Next = link()
+	if asked := list.Filters.Get("process"); asked != "" && !slices.Contains(list.Processes, asked) {
+		list.Processes = append(list.Processes, asked)
 	}
-	return p
+	return list
 }
 
-func cursor(r *http.Request) (int64, error) {
-	text := r.URL.Query().Get("cursor")
-	if at, err := strconv.ParseUint(text, 10, 53); err == nil || text == "" {
-		return int64(at), nil
-	}
-	return 0, refuse(http.StatusBadRequest, "The cursor in this address is not a number. Start again from the first page.")
+// jobTable is a list of requests or of rows, with what can be done to many of them.
+type jobTable struct {
+	Lines []jobLine
+	// CanSelect is set if any line can be.
+	CanSelect bool
+	// RetryAll and CancelAll lead to doing that to every job that the filters choose. Back is the list's own address.
+	RetryAll, CancelAll, Back string
 }
 
-func filterOf(r *http.Request) (filter queue.Filter, err error) {
-	filter.Limit, filter.State = pageSize, queue.State(r.URL.Query().Get("state"))
-	if filter.State != "" && !slices.Contains(queue.States(), filter.State) {
-		return filter, refuse(http.StatusBadRequest, "There is no state %q. The states are %v.", filter.State, queue.States())
-	}
-	filter.Cursor, err = cursor(r)
-	return filter, err
+type jobLine struct {
+	Job       office.Job
+	Title     string
+	CanSelect bool
 }
 
-func (c *console) jobs(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
-	query := r.URL.Query()
-	if id := jobID(query.Get("id")); id != "" {
-		http.Redirect(w, r, "/jobs/"+url.PathEscape(id), http.StatusSeeOther)
-		return nil
+// tableOf lists jobs. With filters, which are those that chose them, the ones that have not ended can be selected.
+func (v *visit) tableOf(jobs []office.Job, filters url.Values) jobTable {
+	table := jobTable{Back: v.r.URL.RequestURI()}
+	for _, j := range jobs {
+		canSelect := filters != nil && !j.State.Ended() && v.office.Changes(j.Process)
+		table.Lines = append(table.Lines, jobLine{j, titleOf(j).In(v.language), canSelect})
+		table.CanSelect = table.CanSelect || canSelect
 	}
-	filter, err := filterOf(r)
+	state := queue.State(filters.Get("state"))
+	if !table.CanSelect || state == "" {
+		return table
+	}
+	all, _ := url.ParseQuery(filters.Encode()) // a copy
+	all.Set("all", "yes")
+	all.Set("back", table.Back)
+	table.CancelAll = address("/many/cancel", all)
+	if state == queue.Failed || state == queue.Delayed {
+		table.RetryAll = address("/many/retry", all)
+	}
+	return table
+}
+
+type jobsPage struct {
+	listPage
+	Table jobTable
+}
+
+func showJobs(v *visit) error {
+	if typed := v.r.URL.Query().Get("id"); typed != "" {
+		if id := wholeID(typed); id != "" {
+			return v.redirect(jobPath(id))
+		}
+		return v.redirect(address("/search", url.Values{"search": {typed}}))
+	}
+	query, err := v.office.JobQuery(v.r.URL.Query())
 	if err != nil {
 		return err
 	}
-	filter.Newest, filter.Process, filter.From = true, query.Get("process"), strings.ToLower(strings.TrimSpace(query.Get("from")))
-	jobs, next, err := e.Queue.Jobs(r.Context(), filter)
+	query.Limit = pageSize
+	found, err := v.office.Jobs(v.ctx, query)
 	if err != nil {
 		return err
 	}
-	list := jobList{filter, jobs, e.Settings.Names(), pagesAt("/jobs", r, next)}
-	if filter.Process != "" && !slices.Contains(list.Processes, filter.Process) {
-		list.Processes = append(list.Processes, filter.Process)
-	}
-	c.render(w, r, view{Page: "jobs", Title: "Jobs", Data: list})
+	page := jobsPage{v.listAt("/jobs", found.Next, found.Incomplete), v.tableOf(found.Jobs, v.filters())}
+	v.render(view{Page: "jobs", Title: say("Jobs"), Data: page})
 	return nil
 }
 
-// jobID takes an id, or the pasted subject of a notice.
-func jobID(typed string) string {
-	if ref, tagged := notice.Find(typed, nil); tagged {
-		return ref.Job
+func exportJobs(v *visit) error {
+	query, err := v.office.JobQuery(v.r.URL.Query())
+	if err != nil {
+		return err
 	}
-	return strings.TrimPrefix(fold.String(typed), "#")
+	return v.office.JobsCSV(v.ctx, query).Send(v.ctx, v.w)
 }
 
-// rows returns a page of a batch's rows. Their cursor is the row's number.
-func rows(ctx context.Context, q *queue.Queue, filter queue.Filter) (found []*queue.Job, next int64, err error) {
-	if filter.State != "" {
-		filter.Limit = 500
-	}
-	for range rowsSearched / filter.Limit {
-		var some []*queue.Job
-		if some, filter.Cursor, err = q.Jobs(ctx, filter); err != nil {
-			return nil, 0, err
-		}
-		if found = append(found, some...); len(found) > pageSize {
-			return found[:pageSize], int64(found[pageSize-1].Row), nil
-		}
-		if filter.Cursor == 0 || len(found) == pageSize {
-			break
-		}
-	}
-	return found, filter.Cursor, nil
-}
+func jobPath(id string) string { return "/jobs/" + url.PathEscape(id) }

@@ -11,6 +11,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promhttp"
 
 	"github.com/mailrun/mailrun/internal/alert"
+	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -19,11 +20,7 @@ import (
 func (c *console) healthz(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), probeTime)
 	defer cancel()
-	q, err := c.connect(ctx)
-	if err == nil {
-		_, err = q.Pauses(ctx, 1) // any small read will do
-	}
-	if err != nil {
+	if err := c.source.Ping(ctx); err != nil {
 		http.Error(w, "Redis is not available", http.StatusServiceUnavailable)
 		return
 	}
@@ -31,21 +28,26 @@ func (c *console) healthz(w http.ResponseWriter, r *http.Request) {
 }
 
 // metrics reads Redis at each scrape. While it is down the scrape still succeeds, to say just that.
-func (c *console) metrics(w http.ResponseWriter, r *http.Request) {
-	ctx, cancel := context.WithTimeout(r.Context(), probeTime)
+func metrics(v *visit) error {
+	ctx, cancel := context.WithTimeout(v.ctx, probeTime)
 	defer cancel()
-	var status *queue.Status
-	q, err := c.connect(ctx)
+	var status office.Status
+	own, err := v.source.For(ctx, v.caller)
 	if err == nil {
-		status, err = q.Status(ctx, c.Settings.Names()...)
+		status, err = own.Status(ctx)
+	}
+	if office.HasStatus(err, http.StatusForbidden) {
+		return err
 	}
 	var m readings
-	if m.gauge("redis_up", "1 if Redis answered this scrape. Otherwise there are no other metrics.", flag(err == nil), nil); err == nil {
-		m.read(c.Settings, status)
+	m.gauge("redis_up", "1 if Redis answered this scrape. Otherwise there are no other metrics.", flag(err == nil), nil)
+	if err == nil {
+		m.read(v.Settings, status)
 	}
 	registry := prometheus.NewRegistry()
 	registry.MustRegister(m)
-	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(w, r)
+	promhttp.HandlerFor(registry, promhttp.HandlerOpts{}).ServeHTTP(v.w, v.r)
+	return nil
 }
 
 // readings are one scrape's metrics.
@@ -73,11 +75,16 @@ func (m *readings) gauge(name, help string, value float64, labels prometheus.Lab
 	m.add(prometheus.GaugeValue, name, help, value, labels)
 }
 
-func (m *readings) read(s *settings.Settings, status *queue.Status) {
-	problems := alert.Problems(s, status)
-	for _, kind := range []string{alert.Failed, alert.Dead, alert.Paused, alert.Stopped, alert.Unserved, alert.Backlog, alert.Outbox, alert.Inbox} {
-		ofKind := slices.DeleteFunc(slices.Clone(problems), func(p alert.Problem) bool { return p.Kind != kind })
-		m.gauge("problems", "Things that need a person, as status --check lists them.", float64(len(ofKind)), prometheus.Labels{"kind": kind})
+func (m *readings) read(s *settings.Settings, status office.Status) {
+	problems := status.Problems
+	byKind := map[string]int{
+		alert.Failed: 0, alert.Dead: 0, alert.Paused: 0, alert.Stopped: 0, alert.Unserved: 0, alert.Backlog: 0, alert.Outbox: 0, alert.Inbox: 0,
+	}
+	for _, problem := range problems {
+		byKind[problem.Kind]++
+	}
+	for kind, n := range byKind {
+		m.gauge("problems", "Things that need a person, as status --check lists them.", float64(n), prometheus.Labels{"kind": kind})
 	}
 	for _, name := range alert.Stages() {
 		m.stage(name, status.Stages[name], has(problems, alert.Stopped, name))
@@ -85,13 +92,15 @@ func (m *readings) read(s *settings.Settings, status *queue.Status) {
 	for _, p := range status.Processes {
 		m.process(p, s.Process(p.Name), status.Now, has(problems, alert.Unserved, p.Name))
 	}
-	if s.Slots > 0 {
+	if s.Slots > 0 && status.IsWhole {
 		m.gauge("shared_slots", "The top-level limit on jobs running at once.", float64(s.Slots), nil)
 	}
 	m.gauge("unsent_notices", "Notices in the outbox.", float64(status.Outbox), nil)
 	m.gauge("dead_notices", "Notices that were blocked or could not be delivered.", float64(status.Dead), nil)
 	m.gauge("outbox_age_seconds", "How long the oldest unsent notice has waited, or 0.", age(status.Now, status.OldestNotice), nil)
-	m.add(prometheus.CounterValue, "ignored_mails_total", "Mails that got no answer.", float64(status.Ignored), nil)
+	if status.IsWhole {
+		m.add(prometheus.CounterValue, "ignored_mails_total", "Mails that got no answer.", float64(status.Ignored), nil)
+	}
 }
 
 func (m *readings) stage(name string, stage queue.Stage, stopped bool) {

@@ -1,34 +1,56 @@
 package console
 
 import (
-	"net/http"
+	"maps"
 	"net/url"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/alert"
-	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/console/office"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
+const (
+	// waitingRead is how many waiting jobs the overview reads to see who is holding them.
+	waitingRead = 1000
+	// linesShown is the length of its lists of people and of jobs.
+	linesShown = 10
+)
+
 type overview struct {
-	*queue.Status
+	Status           office.Status
 	Problems         []problem
 	Queues           []queueLine
-	StageLines       []stageLine
-	Chart            chart
+	Stages           []stageLine
+	Mailboxes        []office.Mailbox
+	Schedules        []nextRun
+	Chart            *chart
 	SlotsUsed, Slots int
 	// Totals counts the requests of all processes, by state.
 	Totals map[string]int
+
+	// Holders are those whom jobs wait for, the longest wait first. HoldersPartial is set if not every job was read.
+	Holders        []holder
+	HoldersPartial bool
+	// Running has the jobs that run, and the batches whose rows do.
+	Running jobTable
 }
 
-type problem struct{ Text, Fix, Link string }
+type problem struct {
+	Text      catalog.Text
+	Fix, Link string
+}
 
 type queueLine struct {
 	queue.ProcessStatus
 	// Spec is nil if these settings lack the process.
-	Spec  *settings.Process
-	Opens time.Time
+	Spec      *settings.Process
+	Opens     time.Time
+	CanChange bool
 }
 
 type stageLine struct {
@@ -37,50 +59,80 @@ type stageLine struct {
 	Stopped bool
 }
 
-func (c *console) overview(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
-	status, err := e.Queue.Status(r.Context(), e.Settings.Names()...)
+type nextRun struct {
+	Process string
+	At      time.Time
+}
+
+type holder struct {
+	Address, Name string
+	Jobs          int
+	Since         time.Time
+}
+
+func showOverview(v *visit) error {
+	if v.caller.Reads().IsEmpty() {
+		return v.redirect("/jobs")
+	}
+	status, err := v.office.Status(v.ctx)
 	if err != nil {
 		return err
 	}
-	day, err := e.Queue.Day(r.Context())
+	o := &overview{Status: status, Totals: map[string]int{}, Problems: needs(v.Settings, status)}
+	o.addQueues(v)
+	if o.Mailboxes, err = v.office.Mailboxes(v.ctx); err != nil {
+		return err
+	}
+	if err := o.addJobs(v); err != nil {
+		return err
+	}
+	day, err := v.office.Day(v.ctx)
 	if err != nil {
 		return err
 	}
-	o := summarise(e.Settings, status)
-	o.Chart = draw(day, e.Settings.Zone)
-	c.render(w, r, view{Page: "overview", Title: "Overview", Data: o, Refresh: 30})
+	if day != nil {
+		o.Chart = new(draw(day, v.Settings.Zone))
+	}
+	v.render(view{Page: "overview", Title: say("Overview"), Data: o, Refresh: 15})
 	return nil
 }
 
-func summarise(s *settings.Settings, status *queue.Status) *overview {
-	o := &overview{Status: status, Slots: int(s.Slots), Totals: map[string]int{}}
-	problems := alert.Problems(s, status)
-	for _, p := range problems {
-		o.Problems = append(o.Problems, problem{p.Text.EN, p.Fix, linkTo(p)})
-	}
-	for _, name := range alert.Stages() {
-		o.StageLines = append(o.StageLines, stageLine{status.Stages[name], name, has(problems, alert.Stopped, name)})
+// needs adds to the alerts' problems what is no fault, and yet will not pass without a person.
+func needs(s *settings.Settings, status office.Status) (problems []problem) {
+	for _, p := range status.Problems {
+		problems = append(problems, problem{p.Text, p.Fix, linkTo(p)})
 	}
 	for _, p := range status.Processes {
-		line := queueLine{ProcessStatus: p, Spec: s.Process(p.Name)}
-		if line.Spec != nil && !line.Spec.Calendar.Open(status.Now) {
-			line.Opens = line.Spec.Calendar.Next(status.Now)
+		isHeld := p.Paused != "" && (p.Jobs[queue.Queued] > 0 || !p.Queued.IsZero())
+		if isHeld && !has(status.Problems, alert.Paused, p.Name) {
+			text := say("The queue of %s is paused, and work is held in it.", processTitle(s, p.Name))
+			problems = append(problems, problem{text, "mailrun resume " + p.Name, jobsOf(p.Name, queue.Queued)})
 		}
-		for state, n := range p.Jobs {
-			o.Totals[string(state)] += n
-		}
-		o.Queues, o.SlotsUsed = append(o.Queues, line), o.SlotsUsed+p.Slots
 	}
-	return o
+	for _, name := range alert.Stages() {
+		switch stage, hasRun := status.Stages[name]; {
+		case !hasRun:
+			problems = append(problems, problem{Text: say("The %s stage has never run.", name), Fix: "mailrun run"})
+		case stage.Error != "" && !has(status.Problems, alert.Stopped, name):
+			problems = append(problems, problem{Text: say("The %s stage failed on its last run.", name), Fix: "mailrun check"})
+		}
+	}
+	return problems
+}
+
+func jobsOf(process string, state queue.State) string {
+	return address("/jobs", url.Values{"state": {string(state)}, "process": {process}})
 }
 
 // linkTo returns the page that shows more about a problem, if there is one.
 func linkTo(p alert.Problem) string {
 	switch p.Kind {
 	case alert.Failed, alert.Paused:
-		return "/jobs?state=failed&process=" + url.QueryEscape(p.Of)
+		return jobsOf(p.Of, queue.Failed)
 	case alert.Unserved, alert.Backlog:
-		return "/jobs?state=queued&process=" + url.QueryEscape(p.Of)
+		return jobsOf(p.Of, queue.Queued)
+	case alert.Gone:
+		return jobsOf(p.Of, "")
 	case alert.Dead:
 		return "/outbox?state=dead"
 	case alert.Outbox:
@@ -89,14 +141,89 @@ func linkTo(p alert.Problem) string {
 	return ""
 }
 
-func (c *console) steerQueue(w http.ResponseWriter, r *http.Request, e engine.Engine) error {
-	name, action := r.PathValue("name"), r.PathValue("action")
-	if e.Settings.Process(name) == nil || action != "pause" && action != "resume" {
-		return refuse(http.StatusNotFound, "A process in these settings can be paused or resumed, and nothing else.")
+func (o *overview) addQueues(v *visit) {
+	status := o.Status
+	if status.IsWhole {
+		o.Slots = int(v.Settings.Slots)
 	}
-	if err := e.Queue.Pause(r.Context(), name, operator(r), action == "pause"); err != nil {
+	for _, name := range alert.Stages() {
+		o.Stages = append(o.Stages, stageLine{status.Stages[name], name, has(status.Problems, alert.Stopped, name)})
+	}
+	for _, p := range status.Processes {
+		line := queueLine{ProcessStatus: p, Spec: v.Settings.Process(p.Name), CanChange: v.office.Changes(p.Name)}
+		if line.Spec != nil && !line.Spec.Calendar.Open(status.Now) {
+			line.Opens = line.Spec.Calendar.Next(status.Now)
+		}
+		if line.Spec != nil && line.Spec.Timetable != nil {
+			o.Schedules = append(o.Schedules, nextRun{p.Name, line.Spec.Timetable.After(v.Settings.Now())})
+		}
+		for state, n := range p.Jobs {
+			o.Totals[string(state)] += n
+		}
+		o.Queues = append(o.Queues, line)
+		o.SlotsUsed += p.Slots
+	}
+	o.Schedules = slices.DeleteFunc(o.Schedules, func(run nextRun) bool { return run.At.IsZero() })
+	slices.SortFunc(o.Schedules, func(a, b nextRun) int { return a.At.Compare(b.At) })
+}
+
+func (o *overview) addJobs(v *visit) error {
+	running, _, err := v.office.UnderWay(v.ctx, queue.Running, linesShown)
+	if err != nil {
 		return err
 	}
-	http.Redirect(w, r, "/", http.StatusSeeOther)
+	waiting, more, err := v.office.UnderWay(v.ctx, queue.Waiting, waitingRead)
+	if err != nil {
+		return err
+	}
+	for _, j := range waiting {
+		if j.WaitsFor == queue.ForRows {
+			running = append(running, j)
+		}
+	}
+	o.Running = v.tableOf(running[:min(len(running), linesShown)], nil)
+	all := holders(v.Settings, waiting)
+	o.Holders = all[:min(len(all), linesShown)]
+	o.HoldersPartial = more || len(all) > linesShown
 	return nil
+}
+
+func holders(s *settings.Settings, waiting []office.Job) []holder {
+	byAddress := map[string]holder{}
+	for _, j := range waiting {
+		if j.Progress.Ask == nil {
+			continue
+		}
+		for _, asked := range j.Progress.Ask.Pending() {
+			h, counted := byAddress[asked]
+			if !counted {
+				h = holder{Address: asked, Since: j.WaitingSince()}
+				h.Name, _ = s.Reader(asked, nil)
+			}
+			if j.WaitingSince().Before(h.Since) {
+				h.Since = j.WaitingSince()
+			}
+			h.Jobs++
+			byAddress[asked] = h
+		}
+	}
+	return slices.SortedFunc(maps.Values(byAddress), func(a, b holder) int {
+		if a.Since.Equal(b.Since) {
+			return strings.Compare(a.Address, b.Address)
+		}
+		return a.Since.Compare(b.Since)
+	})
+}
+
+func steerQueue(v *visit) (outcome, error) {
+	name := v.r.PathValue("name")
+	action := v.r.PathValue("action")
+	if action != "pause" && action != "resume" {
+		return outcome{}, noSuchPage(v)
+	}
+	news := say("The queue of %s runs again.", processTitle(v.Settings, name))
+	if action == "pause" {
+		news = say("The queue of %s is paused. Requests are still taken, and wait.", processTitle(v.Settings, name))
+	}
+	return outcome{next: "/", news: news}, v.office.Pause(v.ctx, name, action == "pause")
 }

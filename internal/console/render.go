@@ -4,18 +4,18 @@ import (
 	"bytes"
 	"cmp"
 	"embed"
-	"fmt"
 	"html/template"
 	"net/http"
 	"net/url"
 	"strings"
 	"time"
-	"unicode"
 
 	"github.com/rs/zerolog"
 
-	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 //go:embed pages
@@ -23,108 +23,99 @@ var files embed.FS
 
 // view is a page to show: its template, and what the layout around it needs.
 type view struct {
-	Status      int // default: 200
-	Page, Title string
-	Data        any
+	Status int // default: 200
+	Page   string
+	Title  catalog.Text
+	Data   any
 	// Refresh is in seconds. With 0 the page stays as it is.
 	Refresh int
+	// Address is where a change of language leads. Default: the request's own.
+	Address string
 }
 
 type layout struct {
 	view
-	Body             template.HTML
-	Section          string
-	Robot, Name      string
-	Zone             string
-	SignedIn, IsDemo bool
+	Body                template.HTML
+	Language, Section   string
+	Robot, Zone         string
+	Caller, Search      string
+	News                catalog.Text
+	NewsIsTrouble       bool
+	SignedIn, Reads     bool
+	IsDemo, HasDemoMail bool
 }
 
-func parsePages(zone *time.Location) (*template.Template, error) {
-	return template.New("").Funcs(template.FuncMap{
-		"clock":  func(t time.Time) string { return t.In(zone).Format(time.DateTime) },
-		"states": queue.States, "since": since, "size": size, "count": count, "brief": brief, "path": url.PathEscape,
-		"result": func(j *engine.Job) string { text, _ := j.Progress.Output(); return text },
-	}).ParseFS(files, "pages/*.html")
+// parsePages returns the templates of each language. In them, t looks up a message and text picks a catalog.Text's side.
+func parsePages(s *settings.Settings) (map[string]*template.Template, error) {
+	pages := map[string]*template.Template{}
+	for _, language := range []string{catalog.English, catalog.Japanese} {
+		parsed, err := template.New("").Funcs(template.FuncMap{
+			"t":        func(english string, args ...any) string { return say(english, args...).In(language) },
+			"text":     func(text catalog.Text) string { return text.In(language) },
+			"language": func() string { return language },
+			"clock":    func(t time.Time) string { return t.In(s.Zone).Format(time.DateTime) },
+			"minute":   func(t time.Time) string { return minute(s, t) },
+			"ago":      func(t time.Time) string { return length(time.Since(t)).In(language) },
+			"process":  func(name string) string { return processTitle(s, name).In(language) },
+			"state":    func(state queue.State) string { return catalog.State(string(state)).In(language) },
+			"event":    func(event string) string { return eventName(event).In(language) },
+			"fate":     func(action string) string { return fateOfMail(action).In(language) },
+			"states":   queue.States, "fates": records.Actions, "size": size, "count": count, "brief": brief, "path": url.PathEscape,
+			"seconds": seconds, "stepTitle": stepTitle, "summary": summary, "rowCounts": rowCounts, "change": wordsOfChange, "paused": pausedBy,
+		}).ParseFS(files, "pages/*.html")
+		if err != nil {
+			return nil, err
+		}
+		pages[language] = parsed
+	}
+	return pages, nil
 }
 
-func (c *console) render(w http.ResponseWriter, r *http.Request, v view) {
+func (v *visit) render(page view) {
 	var body strings.Builder
-	if err := c.pages.ExecuteTemplate(&body, v.Page+".html", v.Data); err != nil {
-		broken(w, r, err)
+	if err := v.pages[v.language].ExecuteTemplate(&body, page.Page+".html", page.Data); err != nil {
+		v.broken(err)
 		return
 	}
-	c.layOut(w, r, v, template.HTML(body.String()))
+	v.layOut(page, template.HTML(body.String()))
 }
 
 func (c *console) frame(w http.ResponseWriter, r *http.Request, status int, title string, body template.HTML) {
-	c.layOut(w, r, view{Status: status, Title: title}, body)
+	c.newVisit(w, r).layOut(view{Status: status, Title: catalog.Plain(title)}, body)
 }
 
-func (c *console) layOut(w http.ResponseWriter, r *http.Request, v view, body template.HTML) {
-	l := layout{view: v, Body: body, IsDemo: c.Mail != nil}
-	l.Section, _, _ = strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
-	if who, ok := r.Context().Value(sessionKey{}).(session); ok {
-		l.SignedIn, l.Name, l.Robot = true, who.name, c.Settings.Robot.Address
-		l.Zone = time.Now().In(c.Settings.Zone).Format("MST (-07:00)")
+func (v *visit) layOut(page view, body template.HTML) {
+	page.Address = cmp.Or(page.Address, v.r.URL.RequestURI())
+	l := layout{view: page, Body: body, Language: v.language, SignedIn: v.known, IsDemo: v.Mail != nil}
+	l.Section, _, _ = strings.Cut(strings.TrimPrefix(v.r.URL.Path, "/"), "/")
+	if v.known {
+		news := v.takeNews()
+		l.News = news.news
+		l.NewsIsTrouble = news.isTrouble
+		l.Caller = cmp.Or(v.caller.Alias, v.caller.Name)
+		l.Reads = !v.caller.Reads().IsEmpty()
+		l.HasDemoMail = l.IsDemo && v.caller.Changes().All
+		l.Robot = v.Settings.Robot.Address
+		l.Zone = time.Now().In(v.Settings.Zone).Format("MST (-07:00)")
+	}
+	if l.Section == "search" {
+		l.Search = v.r.URL.Query().Get("search")
 	}
 	var whole bytes.Buffer
-	if err := c.pages.ExecuteTemplate(&whole, "layout.html", l); err != nil {
-		broken(w, r, err)
+	if err := v.pages[v.language].ExecuteTemplate(&whole, "layout.html", l); err != nil {
+		v.broken(err)
 		return
 	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.WriteHeader(cmp.Or(v.Status, http.StatusOK))
-	_, _ = whole.WriteTo(w) // the browser may have left
+	v.w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	v.w.WriteHeader(cmp.Or(page.Status, http.StatusOK))
+	_, _ = whole.WriteTo(v.w) // the browser may have left
 }
 
-func broken(w http.ResponseWriter, r *http.Request, err error) {
-	zerolog.Ctx(r.Context()).Error().Err(err).Msg("the console could not draw a page")
-	http.Error(w, "This page could not be drawn. The console's log says why.", http.StatusInternalServerError)
+func (v *visit) broken(err error) {
+	zerolog.Ctx(v.ctx).Error().Err(err).Msg("the console could not draw a page")
+	http.Error(v.w, "This page could not be drawn. The console's log says why.", http.StatusInternalServerError)
 }
 
 func asset(w http.ResponseWriter, r *http.Request) {
 	http.ServeFileFS(w, r, files, "pages"+r.URL.Path)
-}
-
-// since says roughly how long before now t was.
-func since(now, t time.Time) string {
-	switch d := max(now.Sub(t), 0); {
-	case d < time.Minute:
-		return fmt.Sprintf("%d s", int(d.Seconds()))
-	case d < 2*time.Hour:
-		return fmt.Sprintf("%d min", int(d.Minutes()))
-	case d < 48*time.Hour:
-		return fmt.Sprintf("%d h", int(d.Hours()))
-	default:
-		return fmt.Sprintf("%d days", int(d.Hours()/24))
-	}
-}
-
-func size(bytes int64) string {
-	switch {
-	case bytes < 1<<10:
-		return fmt.Sprintf("%d bytes", bytes)
-	case bytes < 1<<20:
-		return fmt.Sprintf("%.0f KB", float64(bytes)/(1<<10))
-	default:
-		return fmt.Sprintf("%.1f MB", float64(bytes)/(1<<20))
-	}
-}
-
-func count(n int) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", count(n/1000), n%1000)
-}
-
-// brief fits a text in a table's cell, on one line. Marks that reverse the direction of text are left out.
-func brief(text string) string {
-	const limit = 140
-	words := strings.FieldsFunc(text, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Bidi_Control, r) })
-	line := []rune(strings.Join(words, " "))
-	if len(line) > limit {
-		line = append(line[:limit-1], '…')
-	}
-	return string(line)
 }

@@ -1,81 +1,95 @@
 package console
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
-	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// stepLine is a step as the job's page shows it. Look is a state, "passed" or "ahead".
-type stepLine struct{ Name, Look, Note, Text string }
+// stepLine is a step as the job's page shows it.
+type stepLine struct {
+	Name string
+	// Look is a state, "passed" or "ahead".
+	Look   string
+	Note   catalog.Text
+	Text   string
+	Values map[string]string
+}
 
 // steps lists the steps behind the job as they went, then the current one, then those still ahead in the settings.
-func steps(j *engine.Job) (lines []stepLine) {
+func steps(j office.Job) (lines []stepLine) {
 	for _, done := range j.Progress.Done {
 		lines = append(lines, behind(done))
 	}
-	if j.Step != "" && j.State != queue.Completed {
-		lines = append(lines, current(j))
-	}
-	if j.Spec == nil || j.State == queue.Completed {
+	if j.State == queue.Completed {
 		return lines
 	}
-	for _, step := range j.Spec.Steps {
-		if isOwn(j, step) && !slices.ContainsFunc(lines, func(l stepLine) bool { return l.Name == step.Name }) {
+	if j.Step != "" {
+		lines = append(lines, current(j))
+	}
+	for _, step := range j.OwnSteps() {
+		if !j.IsDone(step) && !slices.ContainsFunc(lines, func(l stepLine) bool { return l.Name == step.Name }) {
 			lines = append(lines, ahead(step))
 		}
 	}
 	return lines
 }
 
-// isOwn reports whether the job takes that step: a row has the per_row steps, and its batch passes them as one.
-func isOwn(j *engine.Job, step *settings.Step) bool {
-	if j.IsRow() {
-		return step.PerRow
-	}
-	return !step.PerRow || step == j.Spec.RowSteps()[0]
-}
-
 func behind(done job.Done) stepLine {
-	line := stepLine{done.Step, string(queue.Completed), "done", done.Text}
+	line := stepLine{Name: done.Step, Look: string(queue.Completed), Note: say("done"), Text: done.Text, Values: done.Values}
 	switch done.How {
 	case job.RanRows:
-		line.Note = "its rows have run"
+		line.Note = say("its rows have run")
 	case job.Approved:
-		line.Note = "approved by " + done.By
+		line.Note = say("approved by %s", approvers(done))
+	case job.Handled:
+		line.Note = say("done by %s", done.By)
 	case job.Passed, job.Bypassed:
-		line.Look, line.Note = "passed", "not needed"
+		line.Look = "passed"
+		line.Note = say("not needed")
 	case job.Skipped:
-		line.Look, line.Note = "passed", "skipped by "+done.By
+		line.Look = "passed"
+		line.Note = say("skipped by %s", done.By)
 	}
 	return line
 }
 
-func current(j *engine.Job) stepLine {
-	line := stepLine{Name: j.Step, Look: string(j.State), Note: string(j.State)}
+func approvers(done job.Done) catalog.Text {
+	var names []string
+	for _, approval := range done.Approvals {
+		names = append(names, approval.By)
+	}
+	if len(names) == 0 {
+		return catalog.Plain(done.By)
+	}
+	return catalog.List(names)
+}
+
+func current(j office.Job) stepLine {
+	line := stepLine{Name: j.Step, Look: string(j.State), Note: catalog.State(string(j.State))}
 	switch {
-	case j.State == queue.Waiting && j.Progress.Ask != nil:
-		line.Note = "waiting for " + strings.Join(j.Progress.Ask.Pending(), " or ")
-	case j.State == queue.Waiting:
-		line.Note = "waiting for its rows"
+	case j.Progress.Ask != nil:
+		line.Note = summary(j)
 	case j.Attempt > 1:
-		line.Note += fmt.Sprintf(", attempt %d", j.Attempt)
+		line.Note = say("%s, attempt %d", line.Note, j.Attempt)
 	}
 	return line
 }
 
 func ahead(step *settings.Step) stepLine {
-	var notes []string
-	if step.IsApproval() {
-		notes = append(notes, "approval")
+	var notes []catalog.Text
+	switch step.Kind {
+	case settings.Approval:
+		notes = append(notes, say("approval"))
+	case settings.Task:
+		notes = append(notes, say("task"))
 	}
 	if step.When != "" {
-		notes = append(notes, "if "+step.When)
+		notes = append(notes, say("if %s", step.When))
 	}
-	return stepLine{Name: step.Name, Look: "ahead", Note: strings.Join(notes, ", ")}
+	return stepLine{Name: step.Name, Look: "ahead", Note: catalog.JoinWith(notes, catalog.Plain(", "))}
 }

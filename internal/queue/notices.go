@@ -3,7 +3,10 @@ package queue
 import (
 	"context"
 	"slices"
+	"strconv"
 	"time"
+
+	"github.com/redis/go-redis/v9"
 )
 
 // AlertCommand is the recipient of an alert that goes to the alert command instead of a mailbox.
@@ -106,6 +109,50 @@ func (q *Queue) Notices(ctx context.Context, dead bool, limit int) ([]Notice, er
 	}
 	slices.SortStableFunc(notices, func(a, b Notice) int { return a.Created.Compare(b.Created) })
 	return notices, nil
+}
+
+// noticesSearched bounds the search for one job's notices, of which there is no index.
+const noticesSearched = 2000
+
+// NoticesAbout returns a job's unsent notices, or its dead ones. It looks at a limited number of the notices since the
+// job was created, and all is false if there were more.
+func (q *Queue) NoticesAbout(ctx context.Context, job *Job, dead bool) (notices []Notice, all bool, err error) {
+	key := q.key("outbox")
+	if dead {
+		key += ":dead"
+	}
+	since := strconv.FormatInt(job.Created.UnixMilli(), 10)
+	ids, err := q.client.ZRangeByScore(ctx, key, &redis.ZRangeBy{Min: since, Max: "+inf", Count: noticesSearched}).Result()
+	if err != nil {
+		return nil, false, q.explain(err)
+	}
+	pipe := q.client.Pipeline()
+	jobs := make([]*redis.StringCmd, len(ids))
+	for i, id := range ids {
+		jobs[i] = pipe.HGet(ctx, q.key("notice", id), "job")
+	}
+	if err := q.exec(ctx, pipe); err != nil {
+		return nil, false, err
+	}
+	var own []string
+	for i, id := range ids {
+		if jobs[i].Val() == job.ID {
+			own = append(own, id)
+		}
+	}
+	notices, err = q.NoticesByID(ctx, own...)
+	return notices, len(ids) < noticesSearched, err
+}
+
+// NoticesByID reads those of the notices that are still unsent or dead.
+func (q *Queue) NoticesByID(ctx context.Context, ids ...string) (notices []Notice, err error) {
+	hashes, err := q.hashes(ctx, "notice", ids)
+	for i, hash := range hashes {
+		if len(hash) > 0 {
+			notices = append(notices, decodeNotice(ids[i], hash))
+		}
+	}
+	return notices, err
 }
 
 // Revive gives notices, dead or in backoff, another try now. It returns how many it changed.

@@ -18,6 +18,8 @@ type Query struct {
 	// part of an address. From also takes a part of the sender's name. An approver is anyone who approved or
 	// refused, or on whose behalf another did.
 	From, Approver string
+	// Asked, in the same forms, is someone whose approval or task the job waits for now.
+	Asked string
 	// Search has words that must each be a part of the subject, the sender, the sender's name or a value. Case and
 	// width make no difference, and no character has a special meaning.
 	Search string
@@ -53,10 +55,16 @@ func (m matcher) fits(job *queue.Job) bool {
 		return false
 	case !m.has(job.Created), !m.from.is(job.From, job.Name):
 		return false
-	case job.Parent == "" && !m.scope.has(job):
+	case job.Parent == "" && !m.scope.has(job), m.Asked != "" && !m.waitsForAsked(job):
 		return false
 	}
 	return len(m.words) == 0 || hasAll(database.SearchText(job), m.words)
+}
+
+func (m matcher) waitsForAsked(job *queue.Job) bool {
+	ask := progressOf(job).Ask
+	asked := personOf(m.Asked)
+	return ask != nil && slices.ContainsFunc(ask.Pending(), func(address string) bool { return asked.is(address, "") })
 }
 
 func (m matcher) hasApprover(decisions []Decision) bool {
@@ -75,6 +83,9 @@ func (m matcher) filter() database.Filter {
 		Processes: m.scope.narrowed(m.Process), State: m.State, Caller: m.scope.Caller,
 		Requester: m.from.address, Approver: m.approver.address, ApproverPart: m.approver.longestPart(),
 		Texts: slices.Concat(m.words, m.from.parts()),
+	}
+	if len(m.scope.Whole) > 0 {
+		filter.Caller = ""
 	}
 	if !m.Until.IsZero() {
 		filter.Before = database.FirstOrdinal(m.Until.Add(time.Second))

@@ -34,6 +34,8 @@ type Scope struct {
 	Processes []string
 	// Caller, if set, leaves only the jobs whose Caller it is, and the mails about them in their records.
 	Caller string
+	// Whole lists processes of which every job is left, whatever Caller says.
+	Whole []string
 }
 
 // Within returns a reader to which nothing outside scope exists. It shares r's connections, and needs no Close.
@@ -46,7 +48,8 @@ func (s Scope) hasProcess(name string) bool {
 }
 
 func (s Scope) has(request *queue.Job) bool {
-	return s.hasProcess(request.Process) && (s.Caller == "" || s.Caller == request.Caller)
+	isOwn := s.Caller == "" || s.Caller == request.Caller
+	return s.hasProcess(request.Process) && (isOwn || slices.Contains(s.Whole, request.Process))
 }
 
 // narrowed returns the processes to look in, for a query that may name one. It is nil for all.

@@ -63,7 +63,7 @@ func (g *Gate) tokenHolder(s *settings.Settings, given digest) (Caller, bool) {
 func person(s *settings.Settings, address string) Caller {
 	caller := Caller{Name: address, Address: address}
 	for _, grant := range s.Access {
-		if settings.Addresses(grant.People).Allows(address) {
+		if listed, _ := s.Admits(grant.People, address); listed { // a broken people file puts nobody in a group
 			caller.grants = append(caller.grants, grant)
 		}
 	}

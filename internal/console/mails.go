@@ -1,0 +1,68 @@
+package console
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mailrun/mailrun/internal/console/office"
+	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/fold"
+)
+
+type mailsPage struct {
+	listPage
+	Mails []queue.Mail
+}
+
+func showMails(v *visit) error {
+	query, err := v.office.MailQuery(v.r.URL.Query())
+	if err != nil {
+		return err
+	}
+	query.Limit = pageSize
+	found, err := v.office.Mails(v.ctx, query)
+	if err != nil {
+		return err
+	}
+	v.render(view{Page: "mails", Title: say("Received mail"), Data: mailsPage{v.listAt("/mails", found.Next, found.Incomplete), found.Mails}})
+	return nil
+}
+
+func exportMails(v *visit) error {
+	query, err := v.office.MailQuery(v.r.URL.Query())
+	if err != nil {
+		return err
+	}
+	download, err := v.office.MailsCSV(v.ctx, query)
+	if err != nil {
+		return err
+	}
+	return download.Send(v.ctx, v.w)
+}
+
+type ignoredPage struct {
+	Search string
+	Mails  []queue.Ignored
+	Pager  pager
+}
+
+// showIgnored lists what `mailrun ignored` does.
+func showIgnored(v *visit) error {
+	start, err := office.Position(v.r.URL.Query())
+	if err != nil {
+		return err
+	}
+	mails, err := v.office.Ignored(v.ctx)
+	if err != nil {
+		return err
+	}
+	page := ignoredPage{Search: v.r.URL.Query().Get("search")}
+	words := strings.Fields(fold.String(page.Search))
+	mails = slices.DeleteFunc(mails, func(mail queue.Ignored) bool {
+		text := fold.String(mail.From + " " + mail.Subject + " " + mail.Reason)
+		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+	})
+	page.Mails, page.Pager = pageOf(v, mails, start)
+	v.render(view{Page: "ignored", Title: say("Ignored mail"), Data: page})
+	return nil
+}
