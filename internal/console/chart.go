@@ -27,7 +27,7 @@ type column struct {
 	X     int
 	Label string
 	Hint  catalog.Text
-	Bars        []bar
+	Bars  []bar
 }
 
 type bar struct {

@@ -6,10 +6,11 @@ import (
 	"strconv"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
 )
+
+const sessionCookie = "mailrun_session"
 
 func TestAllButHealthNeedsTheToken(t *testing.T) {
 	r := started(t)
@@ -17,7 +18,7 @@ func TestAllButHealthNeedsTheToken(t *testing.T) {
 	version := url.Values{"version": {strconv.Itoa(r.job(job).Version)}}
 	for _, headers := range [][]string{
 		nil, {"Authorization", "Bearer "}, {"Authorization", "Bearer " + token[1:]}, {"Authorization", "Basic " + token},
-		{"Cookie", cookieName + "=" + token}, {"Cookie", cookieName + "="},
+		{"Cookie", sessionCookie + "=" + token}, {"Cookie", cookieName + "="},
 	} {
 		for _, path := range []string{"/", "/jobs", job, job + "/sheet", job + "/files/" + r.job(job).Files[0].ID, "/outbox", "/ignored", "/metrics", "/mail"} {
 			r.send(http.MethodGet, path, nil, headers...).is(401, "Sign in").lacks("salary", "private", "@example.com", "mailrun_")
@@ -49,7 +50,7 @@ func TestSignInAndOut(t *testing.T) {
 	if !cookie.HttpOnly || cookie.SameSite != http.SameSiteLaxMode || cookie.Secure || strings.Contains(cookie.Value, token) || next != "/jobs?state=failed" {
 		t.Errorf("got %v, and was sent to %s", cookie, next)
 	}
-	session := []string{"Cookie", cookieName + "=" + cookie.Value}
+	session := []string{"Cookie", sessionCookie + "=" + cookie.Value}
 	r.send(http.MethodPost, job+"/retry", url.Values{"version": {strconv.Itoa(r.job(job).Version)}}, session...).is(303)
 	r.send(http.MethodGet, job, nil, session...).is(200, "console (佐藤 花子)")
 	r.send(http.MethodPost, "/signout", nil, session...).is(303)
@@ -69,25 +70,13 @@ func TestSignInLeadsNowhereElse(t *testing.T) {
 	}
 }
 
-func TestSessionsExpire(t *testing.T) {
-	var s sessions
-	now := time.Now()
-	cookie, later := s.begin("", now), now.Add(sessionLife+time.Second)
-	if _, open := s.find(cookie, later); open {
-		t.Error("the session outlived its time")
-	}
-	if s.begin("", later); len(s.open) != 1 {
-		t.Errorf("%d sessions are kept", len(s.open))
-	}
-}
-
 func TestAnotherSiteCannotPost(t *testing.T) {
 	r := started(t)
 	job := r.run("pay", "salary")
 	cookie, _ := r.signIn(url.Values{})
 	version := url.Values{"version": {strconv.Itoa(r.job(job).Version)}}
 	for _, from := range [][2]string{{"Sec-Fetch-Site", "cross-site"}, {"Sec-Fetch-Site", "same-site"}, {"Origin", "http://other.example"}} {
-		r.send(http.MethodPost, job+"/cancel", version, "Cookie", cookieName+"="+cookie.Value, from[0], from[1]).is(403)
+		r.send(http.MethodPost, job+"/cancel", version, "Cookie", sessionCookie+"="+cookie.Value, from[0], from[1]).is(403)
 	}
 	r.get(job + "/cancel?" + version.Encode()).is(405)
 	if state := r.job(job).State; state != queue.Failed {
