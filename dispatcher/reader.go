@@ -124,7 +124,7 @@ func (r *reader) drain(ctx context.Context) (busy bool, err error) {
 		return queue.ErrConflict
 	}
 	if err = lock(ctx); err == nil {
-		held, release := service.Hold(ctx, r.Settings.Lease.Duration, lock)
+		held, release := service.KeepLease(ctx, r.Settings.Lease.Duration, lock)
 		err = r.drainLocked(held)
 		if held.Err() != nil {
 			err = context.Cause(held)

@@ -17,48 +17,48 @@ import (
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
-// keptBuffer is the largest buffer that a lane keeps from one mail to the next.
+// keptBuffer is the largest buffer that a connection keeps from one mail to the next.
 const keptBuffer = 1 << 20
 
 // deliver tries one notice. next is who the one after it is for, if known. current says whether the lease still holds.
-func (l *lane) deliver(ctx context.Context, n queue.Notice, next string, current func() bool) outcome {
-	if err := l.pool.admit(n.To); errors.Is(err, people.ErrBroken) {
+func (c *connection) deliver(ctx context.Context, n queue.Notice, next string, current func() bool) outcome {
+	if err := c.pool.admit(n.To); errors.Is(err, people.ErrBroken) {
 		return outcome{putOff, err}
 	} else if err != nil {
 		return outcome{dead, err}
 	}
-	c, err := notice.Decode(n)
+	content, err := notice.Decode(n)
 	if err != nil {
 		return outcome{dead, fmt.Errorf("its content cannot be read: %w", err)}
 	}
-	if err := l.connect(ctx); err != nil {
+	if err := c.connect(ctx); err != nil {
 		return outcome{untried, err}
 	}
-	defer l.tidyUp()
-	files, err := l.pool.gather(ctx, n, c)
+	defer c.tidyUp()
+	files, err := c.pool.gather(ctx, n, content)
 	if err != nil {
 		return outcome{interrupted, err}
 	}
 	if n.Blocked {
 		files = withhold(files)
 	}
-	return l.submit(ctx, n, c, files, next, current)
+	return c.submit(ctx, n, content, files, next, current)
 }
 
 // submit leaves out files for as long as they may be why the server refuses the mail.
-func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, files render.Files, next string, current func() bool) outcome {
-	if len(files.Attached) > 0 || l.pool.admit(next) != nil { // this one may have to go again, or that one not at all
+func (c *connection) submit(ctx context.Context, n queue.Notice, content notice.Content, files render.Files, next string, current func() bool) outcome {
+	if len(files.Attached) > 0 || c.pool.admit(next) != nil { // this one may have to go again, or that one not at all
 		next = ""
 	}
 	for {
-		l.buffer.Reset()
-		if err := l.pool.writer.Write(ctx, &l.buffer, n, c, files); err != nil {
+		c.buffer.Reset()
+		if err := c.pool.writer.Write(ctx, &c.buffer, n, content, files); err != nil {
 			return outcome{dead, err}
 		}
 		if !current() {
 			return outcome{untried, nil}
 		}
-		err := l.conn.Send(ctx, mail.Message{From: l.pool.box.Robot.Address, To: n.To, MIME: l.buffer.Bytes(), Next: next})
+		err := c.server.Send(ctx, mail.Message{From: c.pool.box.Robot.Address, To: n.To, MIME: c.buffer.Bytes(), Next: next})
 		if err == nil {
 			warnOfMissing(ctx, n, files)
 			return outcome{sent, nil}
@@ -75,13 +75,13 @@ func (l *lane) submit(ctx context.Context, n queue.Notice, c notice.Content, fil
 	}
 }
 
-func (l *lane) tidyUp() {
-	l.used = time.Now()
-	if !l.conn.Usable() {
-		l.hangUp()
+func (c *connection) tidyUp() {
+	c.used = time.Now()
+	if !c.server.Usable() {
+		c.hangUp()
 	}
-	if l.buffer.Cap() > keptBuffer {
-		l.buffer = bytes.Buffer{}
+	if c.buffer.Cap() > keptBuffer {
+		c.buffer = bytes.Buffer{}
 	}
 }
 

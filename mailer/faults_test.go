@@ -200,11 +200,11 @@ func TestNoMailStartsPastItsLease(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testbed.SMTP(t).SMTP, "", "")
 	r.tell(1, aiko, notice.Received)
-	l := r.lane()
-	batch, _, err := l.courier.Take(t.Context(), 1)
+	c := r.connection()
+	batch, _, err := c.courier.Take(t.Context(), 1)
 	must(t, err)
 	beforeAFreeze := time.Now().Add(-time.Minute)
-	must(t, l.sendBatch(t.Context(), t.Context(), batch, beforeAFreeze))
+	must(t, c.sendBatch(t.Context(), t.Context(), batch, beforeAFreeze))
 	same(t, "SMTP traffic", len(r.line.Requests()), 0)
 }
 

@@ -26,7 +26,8 @@ type parcel struct {
 
 // gather loads what fits in limits.attach_mb, a batch's sheet first. An error means that Redis is in trouble.
 func (p *pool) gather(ctx context.Context, n queue.Notice, c notice.Content) (render.Files, error) {
-	packed, stored := parcel{room: p.s.Limits.AttachMB.MB()}, c.Files
+	packed := parcel{room: p.s.Limits.AttachMB.MB()}
+	stored := c.Files
 	if c.Batch != nil && c.Batch.Sheet != nil && returnsSheet(n.Event) {
 		rowFiles, err := p.addSheet(ctx, &packed, n, c.Batch)
 		if err != nil {
@@ -91,7 +92,7 @@ func (p *parcel) attach(name string, data []byte) {
 	p.room -= int64(len(data))
 }
 
-// distinguish renames a step's file that is called like the sheet.
+// distinguish numbers files of the same name, as when a step's file is named like the sheet.
 func (p *parcel) distinguish() {
 	if len(p.Attached) < 2 {
 		return

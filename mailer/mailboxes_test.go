@@ -102,13 +102,13 @@ func TestUrgentNoticesGoFirstButKeepTheirOwnOrder(t *testing.T) {
 	r.tell(30, ops, notice.Received, notice.Started, notice.Alert, notice.Failed)
 	r.tell(31, ken, notice.Approval)
 	r.tell(32, ken, notice.Received)
-	l := r.lane()
+	c := r.connection()
 	var order []string
 	for range 5 {
-		batch, _, err := l.courier.Take(t.Context(), 1)
+		batch, _, err := c.courier.Take(t.Context(), 1)
 		must(t, err)
 		for _, n := range batch {
-			l.courier.Sent(n)
+			c.courier.Sent(n)
 			if n.To != ken || n.Event != notice.Approval {
 				order = append(order, n.To+" "+n.Event)
 			}

@@ -26,8 +26,8 @@ type fate int
 
 const (
 	sent        fate = iota
-	untried          // the server never saw it; an error, if there is one, stops the lane
-	interrupted      // a server failed while it was under way, which stops the lane
+	untried          // the server never saw it; an error, if there is one, stops the connection
+	interrupted      // a server failed while it was under way, which stops the connection
 	putOff
 	dead
 )
@@ -36,6 +36,9 @@ type outcome struct {
 	fate fate
 	err  error
 }
+
+// isFinal reports whether the notice leaves the outbox.
+func (o outcome) isFinal() bool { return o.fate == sent || o.fate == dead }
 
 func fateOf(n queue.Notice, err error) fate {
 	switch kind := mail.KindOf(err); {
@@ -47,35 +50,36 @@ func fateOf(n queue.Notice, err error) fate {
 	return dead
 }
 
-// record notes an outcome for the next Take. It reports whether the notice is done with, and what stops the lane.
-func (l *lane) record(held context.Context, n queue.Notice, o outcome) (over bool, stop error) {
-	log, delay := zerolog.Ctx(held), l.pool.box.Sending.RetryDelay.Duration
+// record notes an outcome for the next Take. It returns the error that stops the connection, if there is one.
+func (c *connection) record(held context.Context, n queue.Notice, o outcome) (stop error) {
+	log := zerolog.Ctx(held)
+	delay := c.pool.box.Sending.RetryDelay.Duration
 	if held.Err() != nil && (o.fate == untried || o.fate == interrupted) {
 		o = outcome{fate: untried} // broken off from this side, so no server is to blame
 	}
 	switch o.fate {
 	case sent:
-		l.courier.Sent(n)
+		c.courier.Sent(n)
 		about(log.Debug(), n).Msg("notice sent")
 	case untried:
-		l.courier.Later(n, 0, nil)
+		c.courier.Later(n, 0, nil)
 		stop = o.err
 	case interrupted:
-		l.courier.Pause(mail.PauseOf(o.err))
-		l.courier.Later(n, cmp.Or(mail.PauseOf(o.err), delay), o.err)
+		c.courier.Pause(mail.PauseOf(o.err))
+		c.courier.Later(n, cmp.Or(mail.PauseOf(o.err), delay), o.err)
 		stop = o.err
 	case putOff:
 		delay = delayAfter(delay, n.Attempts)
-		l.courier.Later(n, delay, o.err)
+		c.courier.Later(n, delay, o.err)
 		about(log.Warn(), n).Err(o.err).Stringer("retry_in", delay).Msg("notice delayed")
 	case dead:
-		l.courier.Dead(n, o.err, alert.Undelivered(l.pool.s, n, o.err))
-		if !l.pool.box.IsMain() {
-			l.pool.alerted.Store(true)
+		c.courier.Dead(n, o.err, alert.Undelivered(c.pool.s, n, o.err))
+		if !c.pool.box.IsMain() {
+			c.pool.alerted.Store(true)
 		}
 		about(log.Warn(), n).Err(o.err).Msg("notice is dead")
 	}
-	return o.fate == sent || o.fate == dead, stop
+	return stop
 }
 
 // delayAfter takes a retry_delay of 0 for a second, or the run would never end.

@@ -21,31 +21,31 @@ const (
 	idleConnection = 30 * time.Second
 )
 
-// A pool sends one mailbox's notices. It starts lanes while there is work for them.
+// A pool sends one mailbox's notices. It starts connections while there is work for them.
 // It begins with one, so an idle run asks Redis once.
 type pool struct {
 	*shift
 	box *settings.Mailbox
 
-	// Lanes share these.
-	more      chan struct{} // there may be work for another lane
-	ended     chan ending
-	connected atomic.Int32 // lanes with a connection
+	// Connections share these.
+	more  chan struct{} // there may be work for another connection
+	ended chan ending
+	open  atomic.Int32 // how many have reached the server
 
 	// The rest is run's own.
-	idle    []*lane // the last is the next to start
-	spare   int     // lanes that may still be made
-	crowded int     // lanes that the server had no room for
+	idle    []*connection // the last is the next to start
+	spare   int           // connections that may still be made
+	crowded int           // connections that the server had no room for
 	busy    int
 	// throttled is set while the server's own wish to be left alone holds the notices back.
 	throttled bool
 }
 
-// An ending is a lane that has stopped. wait is the time until another notice may be taken.
+// An ending is a connection that has stopped. wait is the time until another notice may be taken.
 type ending struct {
-	lane *lane
-	wait time.Duration
-	err  error
+	connection *connection
+	wait       time.Duration
+	err        error
 }
 
 func newPool(sh *shift, box *settings.Mailbox) *pool {
@@ -55,7 +55,7 @@ func newPool(sh *shift, box *settings.Mailbox) *pool {
 	}
 }
 
-// run returns when nothing is due, unless it follows, or on the first error. No lane outlives it.
+// run returns when nothing is due, unless it follows, or on the first error. No connection outlives it.
 func (p *pool) run(ctx context.Context, worked func() error) error {
 	defer p.hangUp(0)
 	ctx, halt := context.WithCancel(ctx)
@@ -97,10 +97,11 @@ func (p *pool) run(ctx context.Context, worked func() error) error {
 	}
 }
 
-// pass runs lanes until the last has found nothing to take. Each takes after it has settled, so none leaves
+// pass runs connections until the last has found nothing to take. Each takes after it has settled, so none leaves
 // behind a notice that its own results made ready.
 func (p *pool) pass(ctx context.Context, halt func(), woken <-chan struct{}) (wait time.Duration, err error) {
-	p.spare, p.crowded = p.spare+p.crowded, 0
+	p.spare += p.crowded
+	p.crowded = 0
 	look := time.NewTicker(time.Second) // one stalled mail must not hold up those that come due meanwhile
 	defer look.Stop()
 	for wanted := true; ; {
@@ -120,13 +121,15 @@ func (p *pool) pass(ctx context.Context, halt func(), woken <-chan struct{}) (wa
 		case e := <-p.ended:
 			p.busy--
 			if errors.Is(e.err, errCrowded) {
-				p.crowded, wanted = p.crowded+1, true
+				p.crowded++
+				wanted = true
 				continue
 			}
-			p.park(e.lane)
+			p.park(e.connection)
 			wait = e.wait
-			p.throttled = e.lane.courier.Paused()
-			if err = cmp.Or(err, e.err); err != nil {
+			p.throttled = e.connection.courier.Paused()
+			err = cmp.Or(err, e.err)
+			if err != nil {
 				halt()
 			}
 		}
@@ -134,41 +137,42 @@ func (p *pool) pass(ctx context.Context, halt func(), woken <-chan struct{}) (wa
 }
 
 func (p *pool) start(ctx context.Context) bool {
-	var l *lane
+	var c *connection
 	switch last := len(p.idle) - 1; {
 	case last >= 0:
-		l, p.idle = p.idle[last], p.idle[:last]
+		c = p.idle[last]
+		p.idle = p.idle[:last]
 	case p.spare > 0:
-		l = p.newLane()
+		c = p.newConnection()
 		p.spare--
 	default:
 		return false
 	}
 	p.busy++
 	go func() {
-		wait, err := l.run(ctx)
-		p.ended <- ending{l, wait, err}
+		wait, err := c.run(ctx)
+		p.ended <- ending{c, wait, err}
 	}()
 	return true
 }
 
-// newLane lets the main mailbox send the notices of any that has gone from the settings.
-func (p *pool) newLane() *lane {
+// newConnection lets the main mailbox send the notices of any that has gone from the settings.
+func (p *pool) newConnection() *connection {
 	options := queue.CourierOptions{Mailbox: p.box.Name, PerMinute: int(p.box.Sending.PerMinute)}
 	if p.box.IsMain() {
 		for _, box := range p.s.Mailboxes {
 			options.Served = append(options.Served, box.Name)
 		}
 	}
-	return &lane{pool: p, courier: p.q.Courier(options)}
+	return &connection{pool: p, courier: p.q.Courier(options)}
 }
 
-// park puts a lane with an open connection ahead of those that would have to dial.
-func (p *pool) park(l *lane) {
-	if l.conn == nil {
-		p.idle = slices.Insert(p.idle, 0, l)
+// park puts an open connection ahead of those that would have to dial.
+func (p *pool) park(c *connection) {
+	if c.server == nil {
+		p.idle = slices.Insert(p.idle, 0, c)
 	} else {
-		p.idle = append(p.idle, l)
+		p.idle = append(p.idle, c)
 	}
 }
 
@@ -185,9 +189,9 @@ func (p *pool) rest(ctx context.Context, d time.Duration, woken <-chan struct{})
 
 // hangUp closes the connections that have been without work for so long.
 func (p *pool) hangUp(unused time.Duration) {
-	for _, l := range p.idle {
-		if time.Since(l.used) >= unused {
-			l.hangUp()
+	for _, c := range p.idle {
+		if time.Since(c.used) >= unused {
+			c.hangUp()
 		}
 	}
 }

@@ -208,12 +208,12 @@ func (r *rig) said(command string) int {
 	return strings.Count(strings.Join(r.line.Requests(), ""), command)
 }
 
-// lane returns a lane that no pool runs.
-func (r *rig) lane() *lane {
+// connection returns a connection that no pool runs.
+func (r *rig) connection() *connection {
 	r.t.Helper()
 	s, err := settings.Load(r.config)
 	must(r.t, err)
 	writer, err := render.New(s)
 	must(r.t, err)
-	return newPool(newShift(&mailer{s: s, writer: writer}, r.q), s.Mailboxes[0]).newLane()
+	return newPool(newShift(&mailer{s: s, writer: writer}, r.q), s.Mailboxes[0]).newConnection()
 }

@@ -91,7 +91,7 @@ func (c *Courier) Take(ctx context.Context, count int) (notices []Notice, wait t
 
 // Hold extends the lease on notices from the last Take. It returns ErrConflict if another courier has taken one.
 func (c *Courier) Hold(ctx context.Context, notices []Notice) error {
-	return c.store.Hold(ctx, convert(notices, Notice.internal))
+	return c.store.Renew(ctx, convert(notices, Notice.internal))
 }
 
 // Sent notes that a notice was delivered.

@@ -20,24 +20,24 @@ type products struct {
 }
 
 // collect reads a step's values and stores its output files.
-func (l *lane) collect(ctx context.Context, t task) (products, error) {
+func (e *executor) collect(ctx context.Context, t task) (products, error) {
 	var left products
 	if len(t.step.Gives) > 0 {
-		values, passedOver, err := l.workspace.collectValues(t.step)
+		values, passedOver, err := e.workspace.collectValues(t.step)
 		if err != nil {
 			return products{}, fmt.Errorf("the step finished, but a value could not be read: %w", err)
 		}
 		for name, text := range values {
-			values[name] = l.secrets.mask().Hide(text)
+			values[name] = e.secrets.mask().Hide(text)
 		}
 		left.values = values
-		left.log = l.passedOver("$MAILRUN_VALUES, since gives does not name them", passedOver)
+		left.log = e.passedOver("$MAILRUN_VALUES, since gives does not name them", passedOver)
 	}
 
 	shared, carried := t.output()
 	var out output
-	err := l.persist(ctx, func() (err error) {
-		out, err = l.workspace.collectOutput(ctx, l.Queue, carried, l.Settings.Limits.OutputMB, t.step.OutputEncoding())
+	err := e.persist(ctx, func() (err error) {
+		out, err = e.workspace.collectOutput(ctx, e.Queue, carried, e.Settings.Limits.OutputMB, t.step.OutputEncoding())
 		return err
 	})
 	if err != nil {
@@ -45,14 +45,14 @@ func (l *lane) collect(ctx context.Context, t task) (products, error) {
 	}
 	left.files = slices.DeleteFunc(out.files, func(file queue.File) bool { return slices.Contains(shared, file) })
 	left.uploaded = out.uploaded
-	left.log += l.passedOver("$MAILRUN_OUTPUT, since links are not followed", out.passedOver)
+	left.log += e.passedOver("$MAILRUN_OUTPUT, since links are not followed", out.passedOver)
 	return left, nil
 }
 
-func (l *lane) passedOver(where string, names []string) string {
+func (e *executor) passedOver(where string, names []string) string {
 	if len(names) == 0 {
 		return ""
 	}
-	list := l.secrets.mask().Hide(fmt.Sprintf("%q", names))
+	list := e.secrets.mask().Hide(fmt.Sprintf("%q", names))
 	return fmt.Sprintf("[passed over in %s: %s]\n", where, clip.Head(list, 1<<10))
 }

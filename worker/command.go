@@ -19,13 +19,13 @@ const (
 )
 
 // runCommand runs a step that is a program, started for this job alone.
-func (l *lane) runCommand(ctx context.Context, step *settings.Step, job Job) outcome {
-	return l.outcomeOf(step, l.runner.Run(ctx, l.jobCommand(step.Command, step, job)))
+func (e *executor) runCommand(ctx context.Context, step *settings.Step, job Job) outcome {
+	return e.outcomeOf(step, e.runner.Run(ctx, e.jobCommand(step.Command, step, job)))
 }
 
 // jobCommand is one of a step's programs, with the job in its environment and on its stdin.
-func (l *lane) jobCommand(args []string, step *settings.Step, job Job) program.Command {
-	c := l.stepCommand(args, step, job.Secrets)
+func (e *executor) jobCommand(args []string, step *settings.Step, job Job) program.Command {
+	c := e.stepCommand(args, step, job.Secrets)
 	c.Env = append(c.Env, jobVariables(job)...)
 	stdin, _ := json.Marshal(job) // Plain data can always be encoded.
 	c.Stdin = append(stdin, '\n')
@@ -33,14 +33,14 @@ func (l *lane) jobCommand(args []string, step *settings.Step, job Job) program.C
 }
 
 // stepCommand is one of a step's programs, with what is the same for every job.
-func (l *lane) stepCommand(args []string, step *settings.Step, secrets map[string]string) program.Command {
-	env := slices.Concat(l.secrets.environment(), []string{"MAILRUN_STEP=" + step.Name})
+func (e *executor) stepCommand(args []string, step *settings.Step, secrets map[string]string) program.Command {
+	env := slices.Concat(e.secrets.environment(), []string{"MAILRUN_STEP=" + step.Name})
 	for name, value := range secrets {
 		env = append(env, name+"="+value)
 	}
 	return program.Command{
-		Args: args, Dir: l.Settings.Dir, Env: env,
-		Reading: program.Reading{Charset: step.OutputEncoding(), Mask: l.secrets.mask},
+		Args: args, Dir: e.Settings.Dir, Env: env,
+		Reading: program.Reading{Charset: step.OutputEncoding(), Mask: e.secrets.mask},
 	}
 }
 
@@ -67,9 +67,9 @@ func jobVariables(job Job) []string {
 }
 
 // outcomeOf gives a program's exit code its meaning.
-func (l *lane) outcomeOf(step *settings.Step, result program.Result) outcome {
+func (e *executor) outcomeOf(step *settings.Step, result program.Result) outcome {
 	o := outcome{err: result.Err}
-	o.text, o.log = l.withoutGarble(step, result.Stdout, result.Stderr)
+	o.text, o.log = e.withoutGarble(step, result.Stdout, result.Stderr)
 	switch {
 	case result.Err == nil:
 	case !result.Started:

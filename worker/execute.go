@@ -19,42 +19,42 @@ type outcome struct {
 
 // setUp does what a step needs before its attempt is recorded: it reads the step's secrets and starts its session.
 // A worker that dies meanwhile has therefore begun nothing. If it fails, it returns the attempt's outcome.
-func (l *lane) setUp(held context.Context, t task) (secrets map[string]string, failure *outcome) {
-	l.sessions.makeWayFor(t.job.Process, t.step)
-	secrets, err := l.secrets.of(t.step)
+func (e *executor) setUp(held context.Context, t task) (secrets map[string]string, failure *outcome) {
+	e.sessions.makeWayFor(t.job.Process, t.step)
+	secrets, err := e.secrets.of(t.step)
 	if err != nil {
 		return nil, &outcome{err: err, failure: queue.NotStarted}
 	}
-	if t.step.Session && l.sessions.byStep[t.step] == nil {
-		return secrets, l.startSession(held, t, l.given(t, secrets))
+	if t.step.Session && e.sessions.byStep[t.step] == nil {
+		return secrets, e.startSession(held, t, e.given(t, secrets))
 	}
 	return secrets, nil
 }
 
 // execute runs a step that is set up. If the step gives no verdict, its stop command runs before this returns.
-func (l *lane) execute(held context.Context, t task, job Job) outcome {
-	o := l.runStep(held, t, job)
+func (e *executor) execute(held context.Context, t task, job Job) outcome {
+	o := e.runStep(held, t, job)
 	o.text = strings.TrimRight(o.text, " \t\r\n")
 	if o.failure != "" { // Programs often print their errors there.
 		o.log = stdoutForLog(o.text) + o.log
 	}
 	if o.failure == queue.Unknown {
-		l.runStop(held, t.step, job, &o)
+		e.runStop(held, t.step, job, &o)
 	}
 	return o
 }
 
-func (l *lane) runStep(held context.Context, t task, job Job) outcome {
+func (e *executor) runStep(held context.Context, t task, job Job) outcome {
 	step := t.step
 	if step.Session {
-		return l.askSession(held, t, job)
+		return e.askSession(held, t, job)
 	}
 	ctx, cancel := withTimeout(held, step)
 	defer cancel()
 	if step.Function != "" {
-		return l.callFunction(ctx, step, job)
+		return e.callFunction(ctx, step, job)
 	}
-	return l.runCommand(ctx, step, job)
+	return e.runCommand(ctx, step, job)
 }
 
 func withTimeout(held context.Context, step *settings.Step) (context.Context, context.CancelFunc) {

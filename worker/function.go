@@ -16,18 +16,18 @@ import (
 const grace = 5 * time.Second
 
 // callFunction runs a step that is a Go function. Its text and log are cut and masked as a program's are.
-func (l *lane) callFunction(ctx context.Context, step *settings.Step, job Job) outcome {
+func (e *executor) callFunction(ctx context.Context, step *settings.Step, job Job) outcome {
 	if ctx.Err() != nil {
 		return outcome{err: context.Cause(ctx), failure: queue.NotStarted}
 	}
 	log := &program.Log{}
 	job.Log = log
-	o := await(ctx, l.options.Steps[step.Function], job)
+	o := await(ctx, e.options.Steps[step.Function], job)
 	if o.failure == queue.Errored && ctx.Err() != nil {
 		o.err = context.Cause(ctx)
 		o.failure = queue.Unknown
 	}
-	reading := program.Reading{Mask: l.secrets.mask}
+	reading := program.Reading{Mask: e.secrets.mask}
 	o.text = reading.Text(o.text)
 	o.log = log.Take(reading)
 	if reason, rejected := errors.AsType[rejection](o.err); rejected {

@@ -15,12 +15,12 @@ const undecoded = string(utf8.RuneError)
 
 // withoutGarble takes the lines that did not decode out of a step's text and log. The text says so in their place.
 // The log keeps their ASCII, which may be an order number or an error code.
-func (l *lane) withoutGarble(step *settings.Step, stdout, stderr string) (text, log string) {
+func (e *executor) withoutGarble(step *settings.Step, stdout, stderr string) (text, log string) {
 	if !strings.Contains(stdout, undecoded) && !strings.Contains(stderr, undecoded) {
 		return stdout, stderr
 	}
 	charset := cmp.Or(step.OutputCharset, "UTF-8")
-	note := catalog.OutputNotDecoded.With(charset).In(l.Settings.Language) + "\n"
+	note := catalog.OutputNotDecoded.With(charset).In(e.Settings.Language) + "\n"
 	var texts, logs strings.Builder
 	noted := false
 	for line := range strings.Lines(stdout) {

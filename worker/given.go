@@ -18,7 +18,7 @@ import (
 const rowsFile = "rows.json"
 
 // given is the job as its step sees it.
-func (l *lane) given(t task, secrets map[string]string) Job {
+func (e *executor) given(t task, secrets map[string]string) Job {
 	j, request := t.job, t.request
 	origin := request.Progress.Origin
 	given := Job{
@@ -26,19 +26,19 @@ func (l *lane) given(t task, secrets map[string]string) Job {
 		From: j.From, Name: request.Name, Subject: request.Subject, Text: request.Text,
 		Mailbox: cmp.Or(request.Mailbox, settings.MainMailbox), ForwardedFrom: origin.ForwardedFrom,
 		To: append([]string{}, origin.To...), Cc: append([]string{}, origin.Cc...),
-		ReceivedAt: cmp.Or(origin.Arrived, request.Created).In(l.Settings.Zone),
+		ReceivedAt: cmp.Or(origin.Arrived, request.Created).In(e.Settings.Zone),
 		Params:     maps.Clone(t.params), Results: request.Progress.Results(), Approvals: []Approval{},
-		Input: l.workspace.path(inputFolder), Output: l.workspace.path(outputFolder), Values: l.workspace.path(valuesFolder),
+		Input: e.workspace.path(inputFolder), Output: e.workspace.path(outputFolder), Values: e.workspace.path(valuesFolder),
 		Secrets: secrets,
 	}
 	maps.Copy(given.Results, j.Progress.Results())
 	for _, approval := range request.Progress.Approvals() {
 		given.Approvals = append(given.Approvals, Approval{
-			Step: approval.Step, By: approval.By, At: approval.At.In(l.Settings.Zone), Comment: approval.Comment,
+			Step: approval.Step, By: approval.By, At: approval.At.In(e.Settings.Zone), Comment: approval.Comment,
 		})
 	}
 	if j.Progress.RowsDone() {
-		given.Rows = l.workspace.path(rowsFile)
+		given.Rows = e.workspace.path(rowsFile)
 	}
 	return given
 }

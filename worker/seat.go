@@ -13,15 +13,15 @@ import (
 const idleLimit = 5 * time.Second
 
 // holdSeat lets a session keep the seat of its first job until it is closed. The session is closed in the
-// background if it loses the seat, or sits idle on one that is wanted while its lane runs some other step.
-func (l *lane) holdSeat(ctx context.Context, s *session, first *queue.Job) error {
+// background if it loses the seat, or sits idle on one that is wanted while its executor runs some other step.
+func (e *executor) holdSeat(ctx context.Context, s *session, first *queue.Job) error {
 	ctx = context.WithoutCancel(ctx)
-	seat, err := l.Queue.KeepSeat(ctx, first)
+	seat, err := e.Queue.KeepSeat(ctx, first)
 	if err != nil {
 		return err
 	}
-	held, release := service.Hold(ctx, l.Settings.Lease.Duration, func(ctx context.Context) error {
-		wanted, err := l.Queue.RenewSeat(ctx, seat)
+	held, release := service.KeepLease(ctx, e.Settings.Lease.Duration, func(ctx context.Context) error {
+		wanted, err := e.Queue.RenewSeat(ctx, seat)
 		if wanted && s.idleFor() > idleLimit {
 			go s.end() // The seat must still be renewed while the program signs out.
 		}
@@ -32,7 +32,7 @@ func (l *lane) holdSeat(ctx context.Context, s *session, first *queue.Job) error
 	s.freeSeat = func() {
 		stopWatching()
 		release()
-		_ = l.Queue.FreeSeat(ctx, seat) // If Redis is down, the seat comes free when its lease runs out.
+		_ = e.Queue.FreeSeat(ctx, seat) // If Redis is down, the seat comes free when its lease runs out.
 	}
 	return nil
 }

@@ -143,18 +143,18 @@ func (w *worker) concurrency() int {
 	return n
 }
 
-// asking is what a lane may claim now: jobs of the processes that are open.
-func (l *lane) asking() *queue.Worker {
-	s := l.Settings
-	asking := &queue.Worker{Name: l.name, Host: l.host, Slots: int(s.Slots), HostSlots: int(s.HostSlots), Seats: l.sessions.seats()}
+// claimRequest says what an executor may claim now: jobs of the processes that are open.
+func (e *executor) claimRequest() *queue.Worker {
+	s := e.Settings
+	request := &queue.Worker{Name: e.name, Host: e.host, Slots: int(s.Slots), HostSlots: int(s.HostSlots), Seats: e.sessions.seats()}
 	now := s.Now()
-	for i, route := range slices.Concat(l.routes, l.strays.list()) {
+	for i, route := range slices.Concat(e.routes, e.strays.list()) {
 		if p := s.Process(route.Process); p.Calendar.Open(now) {
-			asking.Serves = append(asking.Serves, queue.Served{
+			request.Serves = append(request.Serves, queue.Served{
 				Process: p.Name, Tag: route.Tag, Licence: route.Licence, Priority: p.Priority, Slots: int(p.Slots),
-				Seats: s.Licences[route.Licence], Stray: i >= len(l.routes),
+				Seats: s.Licences[route.Licence], Stray: i >= len(e.routes),
 			})
 		}
 	}
-	return asking
+	return request
 }

@@ -32,59 +32,59 @@ type session struct {
 }
 
 // startSession starts a step's session unless it is up. It returns nil, or the outcome of a start that failed.
-func (l *lane) startSession(held context.Context, t task, job Job) *outcome {
+func (e *executor) startSession(held context.Context, t task, job Job) *outcome {
 	step := t.step
-	if l.sessions.byStep[step] != nil {
+	if e.sessions.byStep[step] != nil {
 		return nil
 	}
 	s := &session{log: zerolog.Ctx(held).With().Str("process", job.Process).Str("step", step.Name).Logger(), freeSeat: func() {}}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if step.Uses != "" {
-		if err := l.holdSeat(held, s, t.job.Job); err != nil {
+		if err := e.holdSeat(held, s, t.job.Job); err != nil {
 			return &outcome{err: err, failure: queue.NotStarted}
 		}
 	}
 	ctx, cancel := withTimeout(held, step)
 	defer cancel()
-	started, failure := program.StartSession(ctx, l.stepCommand(step.Command, step, job.Secrets))
+	started, failure := program.StartSession(ctx, e.stepCommand(step.Command, step, job.Secrets))
 	if started == nil {
 		s.freeSeat()
-		o := l.outcomeOf(step, failure)
+		o := e.outcomeOf(step, failure)
 		if ctx.Err() != nil {
-			l.runStop(held, step, job, &o)
+			e.runStop(held, step, job, &o)
 		}
 		return &o
 	}
 	s.program = started
 	s.lastUsed = time.Now()
-	l.sessions.add(step, s)
+	e.sessions.add(step, s)
 	return nil
 }
 
 // askSession hands a job to the step's session, which must have been started.
-func (l *lane) askSession(held context.Context, t task, job Job) outcome {
-	o, read := l.askOnce(held, t, job)
+func (e *executor) askSession(held context.Context, t task, job Job) outcome {
+	o, read := e.askOnce(held, t, job)
 	if read || held.Err() != nil {
 		return o
 	}
 	// The program left after its last answer, as one does that starts afresh every so many rows.
-	if failure := l.startSession(held, t, job); failure != nil {
+	if failure := e.startSession(held, t, job); failure != nil {
 		return *failure
 	}
-	o, _ = l.askOnce(held, t, job)
+	o, _ = e.askOnce(held, t, job)
 	return o
 }
 
 // askOnce also reports whether the program may have read the job. After any failure, it ends the session.
-func (l *lane) askOnce(held context.Context, t task, job Job) (o outcome, read bool) {
+func (e *executor) askOnce(held context.Context, t task, job Job) (o outcome, read bool) {
 	ctx, cancel := withTimeout(held, t.step)
 	defer cancel()
-	result := l.sessions.byStep[t.step].ask(ctx, job)
+	result := e.sessions.byStep[t.step].ask(ctx, job)
 	if result.Err != nil && result.Exit != exitWrongRequest && result.Exit != exitLater {
-		result.Stderr += l.sessions.remove(t.step).close().Stderr
+		result.Stderr += e.sessions.remove(t.step).close().Stderr
 	}
-	return l.outcomeOf(t.step, result), result.Started
+	return e.outcomeOf(t.step, result), result.Started
 }
 
 // sessionJob is the line that a session reads. It names the folders, since they are not the same for every job.

@@ -5,7 +5,7 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// sessions are the programs that a lane keeps up between jobs. They all belong to one process, and at most one of
+// sessions are the programs that an executor keeps up between jobs. They all belong to one process, and at most one of
 // them uses a licence. The zero value has none.
 type sessions struct {
 	process string
@@ -25,7 +25,7 @@ func (s *sessions) remove(step *settings.Step) *session {
 	return removed
 }
 
-// seats lists the seats that the lane's next job may share.
+// seats lists the seats that the executor's next job may share.
 func (s *sessions) seats() []*queue.Seat {
 	var seats []*queue.Seat
 	for _, session := range s.byStep {

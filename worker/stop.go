@@ -18,15 +18,15 @@ const (
 
 // runStop runs a step's stop command, if it has one, and adds what came of that to the step's outcome.
 // An RPA tool goes on working when the client that started it is ended, so it has to be told.
-func (l *lane) runStop(ctx context.Context, step *settings.Step, job Job, o *outcome) {
+func (e *executor) runStop(ctx context.Context, step *settings.Step, job Job, o *outcome) {
 	if step.Stop == nil {
 		return
 	}
 	limit := min(max(step.Timeout.Duration, shortestStop), longestStop)
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(ctx), limit, fmt.Errorf("timed out after %s", limit))
 	defer cancel()
-	result := l.runner.Run(ctx, l.jobCommand(step.Stop, step, job))
-	_, log := l.withoutGarble(step, "", result.Stdout+result.Stderr)
+	result := e.runner.Run(ctx, e.jobCommand(step.Stop, step, job))
+	_, log := e.withoutGarble(step, "", result.Stdout+result.Stderr)
 	o.log += "\n--- stop\n" + log
 	if result.Err == nil {
 		return

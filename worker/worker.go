@@ -33,7 +33,7 @@ type Options struct {
 	Progress func(done int)
 }
 
-// worker is what the lanes of one run share.
+// worker is what the executors of one run share.
 type worker struct {
 	engine.Engine
 	*duties
@@ -64,7 +64,7 @@ func Run(ctx context.Context, options Options) error {
 			secrets: newSecrets(s), strays: strays{first: map[queue.Route]string{}},
 		}
 		w.name = fmt.Sprintf("worker %s:%d", w.host, os.Getpid())
-		return newCrew(w).run(ctx)
+		return newPool(w).run(ctx)
 	})
 }
 
@@ -77,10 +77,17 @@ func withLogger(ctx context.Context) context.Context {
 	return zerolog.New(stderr).With().Timestamp().Logger().Level(zerolog.WarnLevel).WithContext(ctx)
 }
 
+func (w *worker) jobsDone() int {
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	return w.done
+}
+
 func (w *worker) countJob() {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if w.done++; w.options.Progress != nil {
+	w.done++
+	if w.options.Progress != nil {
 		w.options.Progress(w.done)
 	}
 }

@@ -49,7 +49,7 @@ func Redis(ctx context.Context, s *settings.Settings, outage error) {
 		return
 	}
 	marker := markerPath(s)
-	alert := notice.Content{Subject: catalog.New("Redis answers again", "Redis への接続が回復しました").In(s.Language)}
+	alert := notice.Content{Subject: catalog.RedisBackTitle.In(s.Language)}
 	if outage == nil && os.Remove(marker) != nil {
 		return
 	}
@@ -60,8 +60,8 @@ func Redis(ctx context.Context, s *settings.Settings, outage error) {
 			return
 		}
 		_ = file.Close()
-		alert.Subject = catalog.New("Redis does not answer", "Redis に接続できません").In(s.Language)
-		alert.Text = catalog.New("%v\nMail waits in the inbox, and no job runs.", "%v\nメールは受信トレイに残り、ジョブは実行されません。", outage).In(s.Language)
+		alert.Subject = catalog.RedisDownTitle.In(s.Language)
+		alert.Text = catalog.RedisDownText.With(outage.Error()).In(s.Language)
 	}
 	if err := Page(ctx, s, "", alert); err != nil {
 		_ = os.Remove(marker) // so that the next run tries again

@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/settings"
 )
 
 // Content is all that the mailer needs to write a notice. It is stored as JSON, so its names last.
@@ -165,15 +164,6 @@ func (c Content) To(event, job string, recipients ...string) []queue.Notice {
 	notices := make([]queue.Notice, len(recipients))
 	for i, to := range recipients {
 		notices[i] = queue.Notice{Event: event, Job: job, To: to, Content: string(encoded), Urgent: event == Alert || event == Approval || event == Task}
-	}
-	return notices
-}
-
-// Alert returns an alert for each admin, and for the alert command if there is one.
-func (c Content) Alert(s *settings.Settings, job string) []queue.Notice {
-	notices := c.To(Alert, job, s.AdminAddresses()...)
-	if s.AlertCommand != nil {
-		notices = append(notices, c.To(Alert, job, queue.AlertCommand)...)
 	}
 	return notices
 }

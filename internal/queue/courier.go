@@ -94,8 +94,8 @@ func (c *Courier) Pause(pause time.Duration) { c.pause = pause }
 // Paused reports whether the last Take met such a pause.
 func (c *Courier) Paused() bool { return c.paused }
 
-// Hold extends the lease on notices from the last Take. It returns ErrConflict if another courier has taken one.
-func (c *Courier) Hold(ctx context.Context, notices []Notice) error {
+// Renew extends the lease on notices from the last Take. It returns ErrConflict if another courier has taken one.
+func (c *Courier) Renew(ctx context.Context, notices []Notice) error {
 	ids := make([]string, len(notices))
 	for i, notice := range notices {
 		ids[i] = notice.ID

@@ -15,11 +15,12 @@ import (
 // As a context's cause, it ends a running program without grace.
 var ErrLeaseOver = fmt.Errorf("%w: the lease could not be renewed", program.ErrNow)
 
-// Hold renews a lease in the background until release is called. The context ends, with the cause
+// KeepLease renews a lease in the background until release is called. The context ends, with the cause
 // queue.ErrConflict or ErrLeaseOver, once the lease is lost. Short work costs only a timer.
-func Hold(ctx context.Context, lease time.Duration, renew func(context.Context) error) (held context.Context, release func()) {
+func KeepLease(ctx context.Context, lease time.Duration, renew func(context.Context) error) (held context.Context, release func()) {
 	held, lose := context.WithCancelCause(ctx)
-	every, expires := min(lease/3, 2*time.Second), time.Now().Add(lease)
+	every := min(lease/3, 2*time.Second)
+	expires := time.Now().Add(lease)
 	var renewing sync.WaitGroup
 	renewing.Add(1)
 	timer := time.AfterFunc(every, func() {

@@ -91,7 +91,7 @@ func (r *mailboxRun) rest(ctx context.Context, allServed <-chan struct{}) bool {
 }
 
 func (r *mailboxRun) follow(ctx context.Context) error {
-	retry := backoff.Doubling{First: 250 * time.Millisecond, Longest: 5 * time.Second}
+	retry := backoff.Doubling{First: firstRetry, Longest: lastRetry}
 	logged := ""
 	for failures := 1; ; failures++ {
 		began := time.Now()

@@ -11,6 +11,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/alert"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service/backoff"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -22,7 +23,9 @@ const (
 // Run connects to Redis and calls work, recording its error as the stage's last. With follow, it calls work again
 // after any error but wrong settings, until ctx ends. The end of ctx is no error.
 func Run(ctx context.Context, s *settings.Settings, name string, follow bool, work func(*queue.Queue) error) error {
-	for pause, last := firstRetry, ""; ; pause = min(2*pause, lastRetry) {
+	retry := backoff.Doubling{First: firstRetry, Longest: lastRetry}
+	logged := ""
+	for failures := 1; ; failures++ {
 		began := time.Now()
 		err := once(ctx, s, name, work)
 		if ctx.Err() != nil && (follow || errors.Is(err, context.Canceled)) {
@@ -32,13 +35,14 @@ func Run(ctx context.Context, s *settings.Settings, name string, follow bool, wo
 			return err
 		}
 		if time.Since(began) > time.Minute {
-			pause, last = firstRetry, ""
+			failures = 1
+			logged = ""
 		}
-		if err.Error() != last {
+		if err.Error() != logged {
 			zerolog.Ctx(ctx).Error().Str("stage", name).Err(err).Msg("will keep trying")
-			last = err.Error()
+			logged = err.Error()
 		}
-		if !Sleep(ctx, max(pause-time.Since(began), firstRetry)) { // a try that timed out has waited already
+		if !Sleep(ctx, max(retry.After(failures)-time.Since(began), firstRetry)) { // a try that timed out has waited already
 			return nil
 		}
 	}

@@ -40,9 +40,6 @@ func (t Text) fill(language string, args []any) string {
 	return fmt.Sprintf(t.In(language), plain...)
 }
 
-// New is Text{en, ja}.With(args...), for callers whose messages have not yet moved into this package.
-func New(en, ja string, args ...any) Text { return Text{en, ja}.With(args...) }
-
 // Join puts each text on a line of its own.
 func Join(texts []Text) Text { return JoinWith(texts, Plain("\n")) }
 

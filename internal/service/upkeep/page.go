@@ -30,7 +30,8 @@ func (k *Keeper) page(ctx context.Context) error {
 			continue
 		}
 		zerolog.Ctx(ctx).Error().Err(err).Msg("could not page")
-		if count = 0; time.Since(alert.Created) > pageFor {
+		count = 0 // The next Take only stores this result.
+		if time.Since(alert.Created) > pageFor {
 			k.courier.Dead(alert, err, nil)
 		} else {
 			k.courier.Later(alert, pageRetry, err)
@@ -44,8 +45,8 @@ func (k *Keeper) pageOne(ctx context.Context, pending queue.Notice) error {
 	if err != nil {
 		return err
 	}
-	held, release := service.Hold(ctx, k.s.Lease.Duration, func(ctx context.Context) error {
-		return k.courier.Hold(ctx, []queue.Notice{pending})
+	held, release := service.KeepLease(ctx, k.s.Lease.Duration, func(ctx context.Context) error {
+		return k.courier.Renew(ctx, []queue.Notice{pending})
 	})
 	defer release()
 	return alert.Page(held, k.s, pending.Job, content)

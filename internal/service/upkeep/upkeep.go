@@ -1,5 +1,5 @@
 // Package upkeep is the housework of every `work` and `send` run. Both do it, so that either notices when the
-// other's machine has died. An outage of Redis itself is paged by stage.Run, so a stage need not report that.
+// other's machine has died. An outage of Redis itself is paged by service.Run, so a stage need not report that.
 package upkeep
 
 import (

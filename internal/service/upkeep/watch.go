@@ -60,16 +60,19 @@ func (k *Keeper) remind(ctx context.Context, status *queue.Status) error {
 	if err != nil {
 		return err
 	}
-	total, lines := 0, []string{catalog.New("Their requesters are waiting. The oldest come first.\n", "依頼者が結果をお待ちです。古い順に記載します。\n").In(k.s.Language)}
+	total := 0
 	for _, process := range status.Processes {
 		total += process.Jobs[queue.Failed]
 	}
+	var lines []string
 	for _, job := range jobs {
 		lines = append(lines, job.ID+"  "+job.Process+" / "+job.Step+"  "+job.From+"  "+job.Reason)
 	}
-	_, err = k.q.Add(ctx, engine.System, queue.Entry{Once: once, Notices: notice.Content{
-		Subject: catalog.New("Failed jobs that nobody has settled: %d", "未対応の失敗ジョブ: %d 件", total).In(k.s.Language),
-		Text:    strings.Join(lines, "\n"), Fixes: []notice.Fix{{Command: "mailrun jobs --state failed"}},
-	}.Alert(k.s, "")})
+	alarm := notice.Alarm{
+		Subject:  catalog.UnsettledTitle.With(total),
+		Text:     catalog.UnsettledText.With(strings.Join(lines, "\n")),
+		Remedies: []notice.Remedy{{Command: "mailrun jobs --state failed"}},
+	}
+	_, err = k.q.Add(ctx, engine.System, queue.Entry{Once: once, Notices: alarm.Notices(k.s, "")})
 	return err
 }
