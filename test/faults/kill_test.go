@@ -54,11 +54,11 @@ func TestRandomKills(t *testing.T) {
 
 // killAtRandom has ask mail a round's requests, and kills every stage in each round.
 func killAtRandom(t *testing.T, ask func(r *rig, round int)) {
-	onEachTransport(t, setup{lease: shortLease, hook: "sleep 0.01"}, killAtRandom)
+	onEachTransport(t, setup{lease: shortLease, hook: "sleep 0.01"}, func(t *testing.T, s setup) { killInRounds(newRig(t, s), ask) })
 }
 
-func killAtRandom(t *testing.T, s setup) {
-	r := newRig(t, s)
+func killInRounds(r *rig, ask func(r *rig, round int)) {
+	t := r.T
 	// Dead workers keep their slots for a lease. With few, most workers would be killed with nothing to do.
 	r.write("mailrun.toml", strings.ReplaceAll(strings.Join(r.lines("mailrun.toml"), "\n"), "slots = 4", "slots = 100"))
 	options := map[string][]string{"work": {"--concurrency", "4"}}

@@ -11,12 +11,45 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/mailrun/mailrun/internal/mail/auth"
 	"github.com/mailrun/mailrun/internal/notice/render"
 	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/internal/settings"
 )
+
+// certificateWarning is how long before its end a certificate is pointed out.
+const certificateWarning = 30 * 24 * time.Hour
+
+// certificates warns of those that will soon expire. One that cannot be used shows when its server is tried.
+func certificates(s *settings.Settings) []Finding {
+	r := report{topic: "secrets"}
+	seen := map[string]bool{"": true}
+	for _, oauth := range logins(s) {
+		if seen[oauth.CertificateFile] {
+			continue
+		}
+		seen[oauth.CertificateFile] = true
+		if pair, err := oauth.Certificate(); err == nil && time.Until(pair.Leaf.NotAfter) < certificateWarning {
+			r.add(Warning, "%s expires on %s, and the robot stops with it; make a new one, and upload it to the application",
+				oauth.CertificateFile, pair.Leaf.NotAfter.Format(time.DateOnly))
+		}
+	}
+	return r.findings
+}
+
+// logins lists the OAuth tables that the mailboxes sign in with.
+func logins(s *settings.Settings) []*auth.OAuth {
+	var tables []*auth.OAuth
+	for _, box := range s.Mailboxes {
+		tables = append(tables, box.IMAP.OAuth, box.SMTP.OAuth)
+		if box.Graph != nil {
+			tables = append(tables, box.Graph.OAuth)
+		}
+	}
+	return slices.DeleteFunc(tables, func(oauth *auth.OAuth) bool { return oauth == nil })
+}
 
 // secrets looks only at who may read them. One that is missing shows when its server is tried.
 func secrets(s *settings.Settings) []Finding {
@@ -36,15 +69,9 @@ func secretFiles(s *settings.Settings) []string {
 	paths := []string{s.Redis.PasswordFile}
 	for _, box := range s.Mailboxes {
 		paths = append(paths, box.IMAP.PasswordFile, box.SMTP.PasswordFile)
-		logins := []*auth.OAuth{box.IMAP.OAuth, box.SMTP.OAuth}
-		if box.Graph != nil {
-			logins = append(logins, box.Graph.OAuth)
-		}
-		for _, oauth := range logins {
-			if oauth != nil {
-				paths = append(paths, oauth.ClientSecretFile, cmp.Or(oauth.KeyFile, oauth.CertificateFile), oauth.RefreshTokenFile)
-			}
-		}
+	}
+	for _, oauth := range logins(s) {
+		paths = append(paths, oauth.ClientSecretFile, cmp.Or(oauth.KeyFile, oauth.CertificateFile), oauth.RefreshTokenFile)
 	}
 	if address, err := url.Parse(s.Redis.URL); err == nil {
 		if _, given := address.User.Password(); given || address.Query().Has("password") {

@@ -1,9 +1,11 @@
 package checkup_test
 
 import (
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/mailrun/mailrun/internal/setup/checkup"
 	"github.com/mailrun/mailrun/internal/testbed"
@@ -100,6 +102,23 @@ func TestAProcessOpenToSendersWhoAreIgnored(t *testing.T) {
 	found.has(checkup.Warning, "senders", "open to mia@hq.test")
 	found.omits("open to *@office.test")
 	found.omits("open to ken@")
+}
+
+func TestACertificateThatWillSoonExpire(t *testing.T) {
+	r := newRig(t)
+	server := testbed.Graph(t)
+	signInWith := func(certificate string) {
+		r.imap = strings.Replace(server.Table(server.Addr),
+			fmt.Sprintf("client_secret_file = %q", server.API.OAuth.ClientSecretFile), fmt.Sprintf("certificate_file = %q", certificate), 1)
+	}
+	signInWith(server.Tokens.Certify(time.Now().AddDate(1, 0, 0)))
+	r.check().atMost(checkup.OK, "secrets")
+
+	end := time.Now().UTC().AddDate(0, 0, 20)
+	signInWith(server.Tokens.Certify(end))
+	found := r.check()
+	found.has(checkup.Warning, "secrets", "expires on "+end.Format(time.DateOnly))
+	found.has(checkup.OK, "graph", "signed in")
 }
 
 func TestSecretsThatAnyoneCanRead(t *testing.T) {
