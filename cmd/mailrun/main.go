@@ -24,6 +24,7 @@ type cli struct {
 	Demo    demoCmd    `cmd:"" group:"Getting started" help:"Watch the whole pipeline on embedded servers. Needs nothing installed."`
 	Init    initCmd    `cmd:"" group:"Getting started" help:"Write settings, a starter process and timer files. Overwrites nothing."`
 	Check   checkCmd   `cmd:"" group:"Getting started" help:"Try the settings, programs and servers, and list every problem with its fix. Changes nothing."`
+	Try     tryCmd     `cmd:"" group:"Getting started" help:"Play scenarios or saved mails through your settings and steps, on embedded servers."`
 	Explain explainCmd `cmd:"" group:"Getting started" help:"Show what dispatch would do with saved mails, and why. Needs no server."`
 
 	Dispatch dispatchCmd `cmd:"" group:"Stages" help:"Turn the mail in the inbox into jobs."`

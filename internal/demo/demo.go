@@ -5,25 +5,15 @@
 package demo
 
 import (
-	"bytes"
 	"context"
 	"embed"
-	"errors"
 	"fmt"
 	"io"
-	"net"
 	"os"
 	"path/filepath"
-	"text/template"
 
-	"golang.org/x/sync/errgroup"
-
-	"github.com/mailrun/mailrun/dispatcher"
-	"github.com/mailrun/mailrun/internal/demo/embedded"
-	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/service"
+	"github.com/mailrun/mailrun/internal/demo/sandbox"
 	"github.com/mailrun/mailrun/internal/settings"
-	"github.com/mailrun/mailrun/mailer"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -32,11 +22,9 @@ var files embed.FS
 
 // office is the demo while it runs. Its folder holds the settings and the ledger.
 type office struct {
-	engine.Engine
-	servers *embedded.Servers
-	dir     string
-	ledger  *ledger
-	post    *post
+	*sandbox.Sandbox
+	dir    string
+	ledger *ledger
 }
 
 // Run plays the sample mails through the stages, and writes the conversation to out.
@@ -55,88 +43,44 @@ func Run(ctx context.Context, out io.Writer) error {
 	return nil
 }
 
-func open(ctx context.Context) (_ *office, err error) {
-	o := &office{}
-	defer func() {
-		if err != nil {
-			o.close()
-		}
-	}()
-	if o.dir, err = os.MkdirTemp("", "mailrun-demo-"); err != nil {
+func open(ctx context.Context) (*office, error) {
+	dir, err := os.MkdirTemp("", "mailrun-demo-")
+	if err != nil {
 		return nil, fmt.Errorf("the demo needs a temporary folder: %w", err)
 	}
-	if o.servers, err = embedded.Start(); err != nil {
+	o := &office{dir: dir, ledger: &ledger{dir: dir}}
+	s, err := o.writeSettings()
+	if err == nil {
+		o.Sandbox, err = sandbox.Open(ctx, sandbox.Options{Settings: s, Functions: map[string]worker.Step{
+			"report": o.report, "book": o.bookExpense, "mileage": o.bookMileage,
+		}})
+	}
+	if err != nil {
+		o.close()
 		return nil, err
 	}
-	o.ledger, o.post = &ledger{dir: o.dir}, &post{servers: o.servers}
-	if o.Settings, err = o.writeSettings(); err != nil {
-		return nil, err
-	}
-	o.Queue, err = service.Connect(ctx, o.Settings)
-	return o, err
+	return o, nil
 }
 
 func (o *office) writeSettings() (*settings.Settings, error) {
-	form, err := template.ParseFS(files, "files/mailrun.toml")
-	if err != nil {
-		return nil, err
+	for _, name := range []string{"mailrun.toml", "people.csv"} {
+		data, _ := files.ReadFile("files/" + name) // it is embedded
+		if err := os.WriteFile(filepath.Join(o.dir, name), data, 0o600); err != nil {
+			return nil, err
+		}
 	}
-	var text bytes.Buffer
-	path, s := filepath.Join(o.dir, "mailrun.toml"), o.servers
-	err = form.Execute(&text, map[string]string{"Robot": s.Username, "Redis": s.RedisAddr, "IMAPPort": port(s.IMAPAddr), "SMTPPort": port(s.SMTPAddr)})
-	err = errors.Join(err, os.WriteFile(path, text.Bytes(), 0o600), os.WriteFile(filepath.Join(o.dir, "password"), []byte(s.Password), 0o600))
-	if err != nil {
-		return nil, err
-	}
-	return settings.Load(path)
+	return settings.Load(filepath.Join(o.dir, "mailrun.toml"))
 }
 
-func port(address string) string {
-	_, port, _ := net.SplitHostPort(address) // it is a listener's own
-	return port
+// language is the one in which a step answers a job's requester.
+func (o *office) language(job worker.Job) string {
+	_, language := o.Settings.Reader(job.From, nil)
+	return language
 }
 
 func (o *office) close() {
-	if o.Queue != nil {
-		_ = o.Queue.Close()
-	}
-	if o.servers != nil {
-		o.servers.Close()
+	if o.Sandbox != nil {
+		o.Close()
 	}
 	_ = os.RemoveAll(o.dir)
-}
-
-func (o *office) stages(follow bool) []func(context.Context) error {
-	config := o.Settings.Path
-	steps := map[string]worker.Step{"report": report, "book": o.ledger.bookExpense, "mileage": o.ledger.bookMileage}
-	return []func(context.Context) error{
-		func(ctx context.Context) error {
-			return dispatcher.Run(ctx, dispatcher.Options{Config: config, Follow: follow})
-		},
-		func(ctx context.Context) error {
-			return worker.Run(ctx, worker.Options{Config: config, Follow: follow, Steps: steps})
-		},
-		func(ctx context.Context) error {
-			return mailer.Run(ctx, mailer.Options{Config: config, Follow: follow})
-		},
-	}
-}
-
-// tick runs each stage once, as a timer would.
-func (o *office) tick(ctx context.Context) error {
-	for _, stage := range o.stages(false) {
-		if err := stage(ctx); err != nil {
-			return err
-		}
-	}
-	return ctx.Err()
-}
-
-// follow keeps the stages up, and the console beside them, until ctx ends.
-func (o *office) follow(ctx context.Context, console func(context.Context) error) error {
-	group, ctx := errgroup.WithContext(ctx)
-	for _, run := range append(o.stages(true), console) {
-		group.Go(func() error { return run(ctx) })
-	}
-	return group.Wait()
 }

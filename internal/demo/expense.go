@@ -2,6 +2,7 @@ package demo
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,8 +27,12 @@ type expense struct {
 
 // report is the first step: it reads the attached lines, checks them against the claim, and writes report.txt.
 // The claim must be right, because it decides whether an approval is needed.
-func report(ctx context.Context, job worker.Job) (string, error) {
-	expenses, err := readExpenses(ctx, job.Input)
+func (o *office) report(ctx context.Context, job worker.Job) (string, error) {
+	return report(ctx, job, o.language(job))
+}
+
+func report(ctx context.Context, job worker.Job, language string) (string, error) {
+	expenses, err := readExpenses(ctx, job.Input, language)
 	if err != nil {
 		return "", err
 	}
@@ -38,19 +43,19 @@ func report(ctx context.Context, job worker.Job) (string, error) {
 		fmt.Fprintf(&lines, "%s %10d  %s", e.date, e.yen, e.item)
 		if !e.hasReceipt {
 			lines.WriteString("  ** NO RECEIPT **")
-			fmt.Fprintf(&flagged, "\nNo receipt is attached for: %s (%d yen).", e.item, e.yen)
+			flagged.WriteString("\n" + noReceiptText.With(e.item, e.yen).In(language))
 		}
 		lines.WriteString("\n")
 	}
 	if claimed := job.Params["amount"]; claimed != strconv.FormatInt(total, 10) {
-		return "", worker.Reject(fmt.Sprintf("The attached lines add up to %d yen, but the amount given is %s.", total, claimed))
+		return "", worker.Reject(wrongSumText.With(total, claimed).In(language))
 	}
 	text := fmt.Sprintf("Expense report of %s\n\n%sTotal      %10d  yen\n", job.From, &lines, total)
-	summary := fmt.Sprintf("Lines: %d. Total: %d yen.%s", len(expenses), total, &flagged)
+	summary := summaryText.With(len(expenses), total).In(language) + flagged.String()
 	return summary, os.WriteFile(filepath.Join(job.Output, "report.txt"), []byte(text), 0o600)
 }
 
-func readExpenses(ctx context.Context, input string) ([]expense, error) {
+func readExpenses(ctx context.Context, input, language string) ([]expense, error) {
 	attached, err := readFolder(input)
 	if err != nil {
 		return nil, err
@@ -61,17 +66,20 @@ func readExpenses(ctx context.Context, input string) ([]expense, error) {
 		{Name: "amount", Aliases: []string{"金額"}, Type: value.Integer, Required: true},
 		{Name: "receipt", Aliases: []string{"領収書"}},
 	}})
+	if problem, isWrong := errors.AsType[catalog.Text](err); isWrong {
+		return nil, worker.Reject(problem.In(language))
+	}
 	if err != nil {
-		return nil, worker.Reject(err.Error())
+		return nil, err
 	}
 	var expenses []expense
 	var wrong []string
 	for _, row := range table.Rows {
 		yen, _ := strconv.ParseInt(row.Values["amount"], 10, 64) // 0 if there is none
 		if len(row.Problems) > 0 {
-			wrong = append(wrong, fmt.Sprintf("Row %d: %v", row.Number, catalog.Join(row.Problems)))
+			wrong = append(wrong, wrongRowText.With(row.Number, catalog.Join(row.Problems)).In(language))
 		} else if yen < 1 || yen > largestLine {
-			wrong = append(wrong, fmt.Sprintf("Row %d: the amount must be from 1 to %d yen.", row.Number, largestLine))
+			wrong = append(wrong, wrongRowText.With(row.Number, wrongYenText.With(largestLine)).In(language))
 		}
 		hasReceipt := slices.ContainsFunc(attached, func(f sheet.File) bool { return strings.EqualFold(f.Name, row.Values["receipt"]) })
 		expenses = append(expenses, expense{row.Values["date"], row.Values["item"], yen, hasReceipt})

@@ -28,12 +28,14 @@ type ledger struct {
 func (l *ledger) path() string     { return filepath.Join(l.dir, "ledger.txt") }
 func (l *ledger) lockPath() string { return filepath.Join(l.dir, "ledger.lock") }
 
-func (l *ledger) locked() bool {
+// Locked reports whether booking fails just now.
+func (l *ledger) Locked() bool {
 	_, err := os.Stat(l.lockPath())
 	return err == nil
 }
 
-func (l *ledger) lock(locked bool) error {
+// Lock locks or unlocks the ledger.
+func (l *ledger) Lock(locked bool) error {
 	if locked {
 		return os.WriteFile(l.lockPath(), nil, 0o600)
 	}
@@ -41,32 +43,32 @@ func (l *ledger) lock(locked bool) error {
 }
 
 // bookExpense is the last step. It is not repeatable, since booking twice would pay twice.
-func (l *ledger) bookExpense(_ context.Context, job worker.Job) (string, error) {
-	entry, err := l.book(job, job.Params["amount"])
+func (o *office) bookExpense(_ context.Context, job worker.Job) (string, error) {
+	entry, err := o.ledger.book(job, job.Params["amount"])
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Booked as entry %d. %s", entry, job.Results["report"]), nil
+	return bookedText.With(entry, job.Results["report"]).In(o.language(job)), nil
 }
 
 // bookMileage runs once for each row of a sheet.
-func (l *ledger) bookMileage(_ context.Context, job worker.Job) (string, error) {
+func (o *office) bookMileage(_ context.Context, job worker.Job) (string, error) {
 	km, err := strconv.Atoi(job.Params["km"])
 	if err != nil || km < 1 || km > longestTrip {
-		return "", worker.Reject(fmt.Sprintf("A trip must be from 1 to %d km.", longestTrip))
+		return "", worker.Reject(wrongTripText.With(longestTrip).In(o.language(job)))
 	}
-	entry, err := l.book(job, strconv.Itoa(km*yenPerKM))
+	entry, err := o.ledger.book(job, strconv.Itoa(km*yenPerKM))
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprintf("Booked %d yen as entry %d.", km*yenPerKM, entry), nil
+	return tripText.With(km*yenPerKM, entry).In(o.language(job)), nil
 }
 
 func (l *ledger) book(job worker.Job, yen string) (entry int, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	fmt.Fprintf(job.Log, "booking %s yen in %s\n", yen, l.path())
-	if l.locked() {
+	if l.Locked() {
 		fmt.Fprintf(job.Log, "found %s, so nothing was booked\n", l.lockPath())
 		return 0, errors.New("the ledger is locked")
 	}

@@ -3,11 +3,16 @@ package demo
 import (
 	"io/fs"
 	"path"
-	"slices"
+
+	"github.com/mailrun/mailrun/internal/demo/mailpage"
+	"github.com/mailrun/mailrun/internal/demo/sandbox"
 )
 
-// The demo's people.
+// The demo's people, as files/people.csv has them. Tom manages Emma and Sam, and Mori manages Aiko and Kenji.
 const (
+	emma     = "emma@example.com"
+	sam      = "sam@example.com"
+	tom      = "tom@example.com"
 	aiko     = "aiko@example.com"
 	kenji    = "kenji@example.com"
 	mori     = "mori@example.com"
@@ -15,39 +20,27 @@ const (
 	stranger = "stranger@elsewhere.example"
 )
 
-type person struct{ Address, Role string }
-
-func people() []person {
-	return []person{{aiko, "staff"}, {kenji, "staff"}, {mori, "approver"}, {ops, "operator"}, {stranger, "not allowed"}}
-}
-
-// sample is a ready mail. Its attachments are the folder of its name under files.
-type sample struct {
-	Name, Title string
-	draft
-}
-
-func samples() []sample {
-	all := []sample{
-		{"osaka", "Needs approval", draft{From: aiko, Subject: "Expense report: Osaka trip", Text: "amount: 68,400"}},
-		{"supplies", "Wrong amount", draft{From: kenji, Subject: "【経費精算】4月分 事務用品", Text: "金額：１８，２００円"}},
-		{"conference", "One line", draft{From: kenji, Subject: "Expense report: conference", Text: "amount: 55000"}},
-		{"mileage", "A sheet", draft{From: aiko, Subject: "Mileage for April"}},
-		{"help", "Help", draft{From: aiko, Subject: "help"}},
-		{"stranger", "A stranger", draft{From: stranger, Subject: "Expense report", Text: "amount: 900000"}},
+// mail is a request whose attachments are the files in one folder under files.
+func mail(from, subject, text, folder string) sandbox.Draft {
+	d := sandbox.Draft{From: from, Subject: subject, Text: text}
+	names, _ := fs.Glob(files, "files/"+folder+"/*") // the pattern is sound
+	for _, name := range names {
+		data, _ := files.ReadFile(name) // it was just listed
+		d.Files = append(d.Files, sandbox.File{Name: path.Base(name), Data: data})
 	}
-	for i, s := range all {
-		names, _ := fs.Glob(files, "files/"+s.Name+"/*") // the pattern is sound
-		for _, name := range names {
-			data, _ := files.ReadFile(name) // it was just listed
-			all[i].Files = append(all[i].Files, attachment{path.Base(name), data})
-		}
-	}
-	return all
+	return d
 }
 
-// sampleCalled returns that sample, or else the first.
-func sampleCalled(name string) sample {
-	all := samples()
-	return all[max(slices.IndexFunc(all, func(s sample) bool { return s.Name == name }), 0)]
+// samples are for the mail page. The story has other senders for the same files, or these would be held as repeats.
+func samples() []mailpage.Sample {
+	return []mailpage.Sample{
+		{Name: "osaka", Title: "Needs approval", Draft: mail(sam, "Expense report: Osaka trip", "amount: 68,400", "osaka")},
+		{Name: "supplies", Title: "Wrong amount", Draft: mail(aiko, "【経費精算】4月分 事務用品", "金額：１８，２００円", "supplies")},
+		{Name: "conference", Title: "One line", Draft: mail(sam, "Expense report: conference", "amount: 55000", "conference")},
+		{Name: "mileage", Title: "A sheet", Draft: mail(sam, "Mileage for April", "", "mileage")},
+		{Name: "help", Title: "Help", Draft: sandbox.Draft{From: sam, Subject: "help"}},
+		{Name: "stranger", Title: "A stranger", Draft: strangersMail},
+	}
 }
+
+var strangersMail = sandbox.Draft{From: stranger, Subject: "Expense report", Text: "amount: 900000"}

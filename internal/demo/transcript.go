@@ -6,21 +6,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/demo/mailpage"
+	"github.com/mailrun/mailrun/internal/demo/sandbox"
 	"github.com/mailrun/mailrun/internal/notice"
 )
 
 const margin = 18
 
 // transcribe shows a person's mail whole, and a notice by its event, its title and what is particular to it.
-func transcribe(m message) string {
-	who, headline, body := name(m.From)+" -> "+name(m.To), notice.Untagged(m.Subject), m.Text
+func transcribe(m sandbox.Mail) string {
+	who := mailpage.LocalPart(m.From) + " -> " + mailpage.LocalPart(m.To)
+	headline := notice.Untagged(m.Subject)
+	body := m.Text
 	if m.Event != "" {
 		title, rest, _ := strings.Cut(m.Text, "\n\n")
-		headline, body = "["+m.Event+"] "+title, gist(m.Event, rest)
+		headline = "[" + m.Event + "] " + title
+		body = gist(m.Event, rest)
 	}
 	var names []string
 	for _, file := range m.Files {
-		if m.Event == notice.Completed && isSheet(file.Name) {
+		if m.Event == notice.Completed && path.Ext(file.Name) == ".csv" {
 			body = strings.TrimPrefix(string(file.Data), "\uFEFF") // a batch's results are in its sheet
 		}
 		names = append(names, file.Name)
@@ -39,13 +44,6 @@ func gist(event, text string) string {
 		return paragraphs[1]
 	}
 	return ""
-}
-
-func isSheet(name string) bool { return path.Ext(name) == ".csv" }
-
-func name(address string) string {
-	local, _, _ := strings.Cut(address, "@")
-	return local
 }
 
 func entry(who, what string) string { return fmt.Sprintf("  %-*s%s\n", margin-2, who, what) }

@@ -18,8 +18,8 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// decode reads one TOML file into target, and returns its problems. They never quote the file, which may hold secrets.
-func decode(path string, target any) []string {
+// Decode reads one TOML file into target, and returns its problems. They never quote the file, which may hold secrets.
+func Decode(path string, target any) []string {
 	data, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return []string{path + ": there is no such file: run `mailrun init`, or name the settings with --config or $MAILRUN_CONFIG"}

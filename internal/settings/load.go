@@ -19,13 +19,23 @@ import (
 
 // Load reads the file at path, else at $MAILRUN_CONFIG, else ./mailrun.toml. Its error is an *Error.
 func Load(path string) (*Settings, error) {
+	if os.Getenv(TryVariable) == "1" && filepath.Base(os.Getenv("MAILRUN_CONFIG")) == TrialFile && filepath.Base(path) != TrialFile {
+		path = "" // A trial's step may name the real settings, and must not reach the real servers.
+	}
 	path, err := filepath.Abs(cmp.Or(path, os.Getenv("MAILRUN_CONFIG"), "mailrun.toml"))
 	if err != nil {
 		return nil, &Error{[]string{err.Error()}}
 	}
+	if filepath.Base(path) == TrialFile {
+		return loadTrial(path)
+	}
+	return loadFile(path)
+}
+
+func loadFile(path string) (*Settings, error) {
 	s := &Settings{Path: path, Dir: filepath.Dir(path)}
 	s.noteSource(path)
-	problems := decode(path, s)
+	problems := Decode(path, s)
 	if len(problems) == 0 {
 		s.fillDefaults()
 		s.prepare(checker{path + ": ", &problems})
@@ -159,7 +169,7 @@ func (s *Settings) include(path string, problems *[]string) {
 		Processes []*Process `toml:"process"`
 	}
 	s.noteSource(path)
-	if wrong := decode(path, &file); len(wrong) > 0 {
+	if wrong := Decode(path, &file); len(wrong) > 0 {
 		*problems = append(*problems, wrong...)
 		return
 	}

@@ -36,11 +36,15 @@ func (s *Settings) Environment() []string {
 			return name == secret || runtime.GOOS == "windows" && strings.EqualFold(name, secret)
 		})
 	})
+	if s.original != nil {
+		inherited = append(inherited, TryVariable+"=1")
+	}
 	return append(inherited, "MAILRUN_CONFIG="+s.Path)
 }
 
 // SecretVariables lists the variables that no step may see. Redis's is not one, since `mailrun notify` needs it.
 func (s *Settings) SecretVariables() []string {
+	s = s.withRealSecrets()
 	names := []string{ConsoleToken}
 	eachText(reflect.ValueOf(s), func(table reflect.Type, key, text string) {
 		if strings.HasSuffix(key, "_env") && table != reflect.TypeOf(s.Redis) {
@@ -52,6 +56,7 @@ func (s *Settings) SecretVariables() []string {
 
 // SecretFiles lists the files that hold secrets, the steps' own included.
 func (s *Settings) SecretFiles() []string {
+	s = s.withRealSecrets()
 	var paths []string
 	eachText(reflect.ValueOf(s), func(_ reflect.Type, key, text string) {
 		if strings.HasSuffix(key, "_file") && key != "ca_file" {
@@ -72,6 +77,7 @@ func (s *Settings) SecretFiles() []string {
 // SecretValues reads every secret that this machine has, so that it can be hidden in what steps print.
 // One that cannot be read is left out, since a step cannot read it either.
 func (s *Settings) SecretValues() []string {
+	s = s.withRealSecrets()
 	var values []string
 	for _, name := range append(s.SecretVariables(), s.Redis.PasswordEnv) {
 		values = append(values, os.Getenv(name))

@@ -62,6 +62,8 @@ type Settings struct {
 
 	peopleFile *people.File
 	sources    []source
+	// original is set in a trial: the settings as their file has them.
+	original *Settings
 }
 
 // Now is the time by which jobs are decided.

@@ -2,9 +2,11 @@ package embedded
 
 import (
 	"context"
+	"strconv"
 	"time"
 
 	"github.com/alicebob/miniredis/v2"
+	"github.com/alicebob/miniredis/v2/server"
 )
 
 // Redis is a miniredis whose keys expire.
@@ -31,6 +33,18 @@ func StartRedis() (*Redis, error) {
 func (r *Redis) Close() {
 	r.stop()
 	r.server.Close()
+}
+
+// follow answers TIME by a clock. miniredis's own SetTime would stop the time.
+func (r *Redis) follow(clock *Clock) {
+	r.server.Server().SetPreHook(func(client *server.Peer, command string, _ ...string) bool {
+		if command != "TIME" {
+			return false
+		}
+		now := clock.Now()
+		client.WriteStrings([]string{strconv.FormatInt(now.Unix(), 10), strconv.Itoa(now.Nanosecond() / 1000)})
+		return true
+	})
 }
 
 // runDownTTLs does what miniredis leaves to its caller.

@@ -19,6 +19,8 @@ const (
 type Servers struct {
 	IMAPAddr, SMTPAddr, RedisAddr string
 	Username, Password            string // the robot's IMAP login; SMTP needs none
+	// Clock is the time by which mail arrives and Redis goes.
+	Clock Clock
 
 	imap  *IMAP
 	smtp  *SMTP
@@ -30,18 +32,28 @@ func Start() (*Servers, error) {
 	s := &Servers{Username: robot, Password: password}
 	var imapErr, smtpErr, redisErr error
 	s.imap, imapErr = StartIMAP(IMAPOptions{Password: password})
-	s.smtp, smtpErr = StartSMTP(SMTPOptions{Accept: s.post})
+	s.smtp, smtpErr = StartSMTP(SMTPOptions{Accept: s.post, Clock: &s.Clock})
 	s.redis, redisErr = StartRedis()
 	if err := errors.Join(imapErr, smtpErr, redisErr); err != nil {
 		s.Close()
 		return nil, fmt.Errorf("starting the embedded servers: %w", err)
 	}
-	s.IMAPAddr, s.SMTPAddr, s.RedisAddr = s.imap.Addr, s.smtp.Addr, s.redis.Addr
+	s.IMAPAddr = s.imap.Addr
+	s.SMTPAddr = s.smtp.Addr
+	s.RedisAddr = s.redis.Addr
+	s.redis.follow(&s.Clock)
 	return s, nil
 }
 
+// SetClock moves the clock, and lets the keys expire that would have meanwhile.
+func (s *Servers) SetClock(to time.Time) {
+	passed := to.Sub(s.Clock.Now())
+	s.Clock.ahead.Add(int64(passed))
+	s.redis.server.FastForward(max(passed, 0))
+}
+
 // Deliver puts a mail in the robot's INBOX.
-func (s *Servers) Deliver(raw []byte) error { return s.imap.Deliver(robot, raw, time.Now()) }
+func (s *Servers) Deliver(raw []byte) error { return s.imap.Deliver(robot, raw, s.Clock.Now()) }
 
 // Sent returns every mail that SMTP accepted, in order.
 func (s *Servers) Sent() []Message { return s.smtp.Sent() }

@@ -30,7 +30,8 @@ type SMTPOptions struct {
 	Accept func(Message) error
 	// Password, like Token, makes a login necessary. Otherwise any login will do, or none.
 	Password string
-	MaxSize  int64 // default: 100 MB
+	MaxSize  int64  // default: 100 MB
+	Clock    *Clock // default: the machine's
 	Security
 }
 
@@ -87,7 +88,7 @@ func (s *SMTP) Close() {
 func (s *SMTP) accept(m Message) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	m.At = time.Now()
+	m.At = cmp.Or(s.options.Clock, &Clock{}).Now()
 	if s.options.Accept != nil {
 		if err := s.options.Accept(m); err != nil {
 			return err
