@@ -18,7 +18,7 @@ func TestAllButHealthNeedsTheToken(t *testing.T) {
 	version := url.Values{"version": {strconv.Itoa(r.job(job).Version)}}
 	for _, headers := range [][]string{
 		nil, {"Authorization", "Bearer "}, {"Authorization", "Bearer " + token[1:]}, {"Authorization", "Basic " + token},
-		{"Cookie", sessionCookie + "=" + token}, {"Cookie", cookieName + "="},
+		{"Cookie", sessionCookie + "=" + token}, {"Cookie", sessionCookie + "="},
 	} {
 		for _, path := range []string{"/", "/jobs", job, job + "/sheet", job + "/files/" + r.job(job).Files[0].ID, "/outbox", "/ignored", "/metrics", "/mail"} {
 			r.send(http.MethodGet, path, nil, headers...).is(401, "Sign in").lacks("salary", "private", "@example.com", "mailrun_")
