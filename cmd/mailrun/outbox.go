@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/engine"
@@ -53,16 +54,26 @@ type outboxRetryCmd struct {
 }
 
 func (c *outboxRetryCmd) Run(a *app) error {
-	return a.withEngine(func(e engine.Engine) (err error) {
-		ids := c.IDs
-		if len(ids) == 0 {
-			if ids, err = everyNotice(a, e.Queue); err != nil {
-				return err
+	return a.withEngine(func(e engine.Engine) error {
+		notices, err := c.chosen(a, e.Queue)
+		if err != nil {
+			return err
+		}
+		undelivered, err := e.Undelivered(a.ctx, notices)
+		if err != nil {
+			return err
+		}
+		var ids []string
+		for _, n := range undelivered {
+			if n.Outdated {
+				a.printf("The %s notice %s would mislead its reader, since job %s has moved on. Drop it instead.\n", n.Event, n.ID, n.Job)
+			} else {
+				ids = append(ids, n.ID)
 			}
 		}
 		n, err := e.Queue.Revive(a.ctx, ids...)
 		if err == nil && n < len(c.IDs) {
-			err = fmt.Errorf("only %d of those notices are dead or waiting", n)
+			err = fmt.Errorf("only %d of those notices are dead or waiting, and can be retried", n)
 		} else if err == nil {
 			a.printf("Notices that the next send will try: %d\n", n)
 		}
@@ -70,20 +81,18 @@ func (c *outboxRetryCmd) Run(a *app) error {
 	})
 }
 
-// everyNotice lists the dead notices, and those that wait after an error.
-func everyNotice(a *app, q *queue.Queue) (ids []string, err error) {
-	for _, dead := range []bool{true, false} {
-		notices, err := q.Notices(a.ctx, dead, 0)
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range notices {
-			if dead || n.Attempts > 0 {
-				ids = append(ids, n.ID)
-			}
-		}
+// chosen returns the notices that were named, or else the dead ones and those that wait after an error.
+func (c *outboxRetryCmd) chosen(a *app, q *queue.Queue) ([]queue.Notice, error) {
+	if len(c.IDs) > 0 {
+		return q.NoticesByID(a.ctx, c.IDs...)
 	}
-	return ids, nil
+	dead, err := q.Notices(a.ctx, true, 0)
+	if err != nil {
+		return nil, err
+	}
+	unsent, err := q.Notices(a.ctx, false, 0)
+	unsent = slices.DeleteFunc(unsent, func(n queue.Notice) bool { return n.Attempts == 0 })
+	return append(dead, unsent...), err
 }
 
 type outboxDropCmd struct {

@@ -1,6 +1,7 @@
 package console
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 
@@ -15,6 +16,7 @@ type batchView struct {
 	Table  jobTable
 	Pager  pager
 	CSV    string
+	Search string
 }
 
 // share is a part of a bar. X and Width are percentages.
@@ -42,8 +44,10 @@ func counted(n int, state queue.State) catalog.Text {
 
 func (v *visit) readBatch(j office.Job) (*batchView, error) {
 	asked := v.r.URL.Query()
-	filters := url.Values{"parent": {j.ID}, "state": {asked.Get("state")}}
-	query, err := v.office.JobQuery(url.Values{"parent": {j.ID}, "state": {asked.Get("state")}, "cursor": {asked.Get("cursor")}})
+	filters := url.Values{"parent": {j.ID}, "state": {asked.Get("state")}, "search": {asked.Get("search")}}
+	ofPage := maps.Clone(filters)
+	ofPage.Set("cursor", asked.Get("cursor"))
+	query, err := v.office.JobQuery(ofPage)
 	if err != nil {
 		return nil, err
 	}
@@ -52,7 +56,7 @@ func (v *visit) readBatch(j office.Job) (*batchView, error) {
 	if err != nil {
 		return nil, err
 	}
-	b := &batchView{Pager: v.pagerAt(jobPath(j.ID), found.Next), CSV: address("/jobs.csv", filters)}
+	b := &batchView{Pager: v.pagerAt(jobPath(j.ID), found.Next), CSV: address("/jobs.csv", filters), Search: query.Search}
 	b.Shares, b.Total = shares(j.Rows)
 	if !slices.ContainsFunc(found.Jobs, func(row office.Job) bool { return j.MayChangeRow(row.Job) == nil }) {
 		filters = nil

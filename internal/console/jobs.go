@@ -1,6 +1,7 @@
 package console
 
 import (
+	"maps"
 	"net/url"
 	"slices"
 
@@ -60,7 +61,7 @@ func (v *visit) tableOf(jobs []office.Job, filters url.Values) jobTable {
 	if !table.CanSelect || state == "" {
 		return table
 	}
-	all, _ := url.ParseQuery(filters.Encode()) // a copy
+	all := maps.Clone(filters)
 	all.Set("all", "yes")
 	all.Set("back", table.Back)
 	table.CancelAll = address("/many/cancel", all)

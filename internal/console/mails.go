@@ -12,6 +12,8 @@ import (
 type mailsPage struct {
 	listPage
 	Mails []queue.Mail
+	// SeesIgnored is set for a caller who reads every process.
+	SeesIgnored bool
 }
 
 func showMails(v *visit) error {
@@ -24,7 +26,8 @@ func showMails(v *visit) error {
 	if err != nil {
 		return err
 	}
-	v.render(view{Page: "mails", Title: say("Received mail"), Data: mailsPage{v.listAt("/mails", found.Next, found.Incomplete), found.Mails}})
+	page := mailsPage{v.listAt("/mails", found.Next, found.Incomplete), found.Mails, v.caller.Reads().All}
+	v.render(view{Page: "mails", Title: say("Received mail"), Data: page})
 	return nil
 }
 

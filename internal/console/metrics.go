@@ -4,7 +4,6 @@ import (
 	"context"
 	"io"
 	"net/http"
-	"slices"
 	"time"
 
 	"github.com/prometheus/client_golang/prometheus"
@@ -79,6 +78,7 @@ func (m *readings) read(s *settings.Settings, status office.Status) {
 	problems := status.Problems
 	byKind := map[string]int{
 		alert.Failed: 0, alert.Dead: 0, alert.Paused: 0, alert.Stopped: 0, alert.Unserved: 0, alert.Backlog: 0, alert.Outbox: 0, alert.Inbox: 0,
+		alert.Mailbox: 0, alert.People: 0, alert.Gone: 0, alert.Records: 0, alert.Reconcile: 0, alert.Memory: 0,
 	}
 	for _, problem := range problems {
 		byKind[problem.Kind]++
@@ -121,10 +121,6 @@ func (m *readings) process(p queue.ProcessStatus, spec *settings.Process, now ti
 	if spec != nil {
 		m.gauge("slots", "The process's limit on jobs running at once.", float64(spec.Slots), labels)
 	}
-}
-
-func has(problems []alert.Problem, kind, of string) bool {
-	return slices.ContainsFunc(problems, func(p alert.Problem) bool { return p.Kind == kind && p.Of == of })
 }
 
 func age(now, t time.Time) float64 {

@@ -27,6 +27,7 @@ type overview struct {
 	Queues           []queueLine
 	Stages           []stageLine
 	Mailboxes        []office.Mailbox
+	Robots           office.Robots
 	Schedules        []nextRun
 	Chart            *chart
 	SlotsUsed, Slots int
@@ -83,6 +84,10 @@ func showOverview(v *visit) error {
 	if o.Mailboxes, err = v.office.Mailboxes(v.ctx); err != nil {
 		return err
 	}
+	o.addFailingMailboxes()
+	if o.Robots, err = v.office.Robots(v.ctx, status); err != nil {
+		return err
+	}
 	if err := o.addJobs(v); err != nil {
 		return err
 	}
@@ -120,8 +125,27 @@ func needs(s *settings.Settings, status office.Status) (problems []problem) {
 	return problems
 }
 
+// addFailingMailboxes adds those that have not been failing for long enough to be alerted.
+func (o *overview) addFailingMailboxes() {
+	for _, box := range o.Mailboxes {
+		if !box.FailingSince.IsZero() && !has(o.Status.Problems, alert.Mailbox, box.Name) {
+			o.Problems = append(o.Problems, problem{Text: catalog.MailboxTrouble.With(box.Name), Fix: "mailrun check"})
+		}
+	}
+}
+
 func jobsOf(process string, state queue.State) string {
 	return address("/jobs", url.Values{"state": {string(state)}, "process": {process}})
+}
+
+// subjectOf returns the stage, mailbox or process that a problem is about, without the tag that may follow a process.
+func subjectOf(p alert.Problem) string {
+	name, _, _ := strings.Cut(p.Of, ":")
+	return name
+}
+
+func has(problems []alert.Problem, kind, of string) bool {
+	return slices.ContainsFunc(problems, func(p alert.Problem) bool { return p.Kind == kind && subjectOf(p) == of })
 }
 
 // linkTo returns the page that shows more about a problem, if there is one.
@@ -130,7 +154,7 @@ func linkTo(p alert.Problem) string {
 	case alert.Failed, alert.Paused:
 		return jobsOf(p.Of, queue.Failed)
 	case alert.Unserved, alert.Backlog:
-		return jobsOf(p.Of, queue.Queued)
+		return jobsOf(subjectOf(p), queue.Queued)
 	case alert.Gone:
 		return jobsOf(p.Of, "")
 	case alert.Dead:

@@ -61,7 +61,7 @@ func parsePages(s *settings.Settings) (map[string]*template.Template, error) {
 			"event":    func(event string) string { return eventName(event).In(language) },
 			"fate":     func(action string) string { return fateOfMail(action).In(language) },
 			"states":   queue.States, "fates": records.Actions, "size": size, "count": count, "brief": brief, "path": url.PathEscape,
-			"seconds": seconds, "stepTitle": stepTitle, "summary": summary, "rowCounts": rowCounts, "change": wordsOfChange, "paused": pausedBy,
+			"list": catalog.List, "seconds": seconds, "stepTitle": stepTitle, "summary": summary, "rowCounts": rowCounts, "change": wordsOfChange, "paused": pausedBy,
 		}).ParseFS(files, "pages/*.html")
 		if err != nil {
 			return nil, err

@@ -44,6 +44,8 @@ type Notice struct {
 	Error    string
 	// Blocked says that it has bounced because of its files, and is to go without them.
 	Blocked bool
+	// Dead says that it will not be tried again unless a person says so. Only lists of the outbox fill it in.
+	Dead bool
 }
 
 type wireNotice struct {
@@ -104,7 +106,9 @@ func (q *Queue) Notices(ctx context.Context, dead bool, limit int) ([]Notice, er
 			return nil, err
 		}
 		for i, hash := range hashes {
-			notices = append(notices, decodeNotice(chunk[i], hash))
+			n := decodeNotice(chunk[i], hash)
+			n.Dead = dead
+			notices = append(notices, n)
 		}
 	}
 	slices.SortStableFunc(notices, func(a, b Notice) int { return a.Created.Compare(b.Created) })
@@ -146,13 +150,24 @@ func (q *Queue) NoticesAbout(ctx context.Context, job *Job, dead bool) (notices 
 
 // NoticesByID reads those of the notices that are still unsent or dead.
 func (q *Queue) NoticesByID(ctx context.Context, ids ...string) (notices []Notice, err error) {
-	hashes, err := q.hashes(ctx, "notice", ids)
-	for i, hash := range hashes {
-		if len(hash) > 0 {
-			notices = append(notices, decodeNotice(ids[i], hash))
+	pipe := q.client.Pipeline()
+	hashes := make([]*redis.MapStringStringCmd, len(ids))
+	deaths := make([]*redis.FloatCmd, len(ids))
+	for i, id := range ids {
+		hashes[i] = pipe.HGetAll(ctx, q.key("notice", id))
+		deaths[i] = pipe.ZScore(ctx, q.key("outbox", "dead"), id)
+	}
+	if err := q.exec(ctx, pipe); err != nil {
+		return nil, err
+	}
+	for i, id := range ids {
+		if hash := hashes[i].Val(); len(hash) > 0 {
+			n := decodeNotice(id, hash)
+			n.Dead = deaths[i].Err() == nil
+			notices = append(notices, n)
 		}
 	}
-	return notices, err
+	return notices, nil
 }
 
 // Revive gives notices, dead or in backoff, another try now. It returns how many it changed.

@@ -30,6 +30,10 @@ func (c claims) vouchedAddress(issuer string) (string, error) {
 	if isGoogle(issuer) && c.HostedDomain == "" && !strings.HasSuffix(address, "@gmail.com") {
 		vouched = false
 	}
+	// Lower case turns a few signs, such as the kelvin's, into plain letters, and so into someone else's address.
+	if len(address) != len(c.Email) {
+		vouched = false
+	}
 	switch {
 	case vouched && settings.IsAddress(address):
 		return address, nil

@@ -9,11 +9,13 @@ import (
 	"encoding/json"
 	"maps"
 	"net/http"
+	"net/url"
 	"slices"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 // Root is the path under which the API is served.
@@ -106,15 +108,22 @@ func (c *call) allow(limit time.Duration) {
 	_ = connection.SetWriteDeadline(time.Now().Add(limit + time.Minute))
 }
 
-// checkQuery refuses a misspelt filter, which would otherwise choose everything.
+// checkQuery refuses a filter that is misspelt, unreadable or given twice, which would otherwise choose other jobs than were meant.
 func (op operation) checkQuery(r *http.Request) error {
+	given, err := url.ParseQuery(r.URL.RawQuery)
 	var problems []catalog.Text
-	for _, name := range slices.Sorted(maps.Keys(r.URL.Query())) {
-		if op.id != "" && !slices.ContainsFunc(op.parameters, func(p parameter) bool { return p.name == name && !p.isHeader }) {
-			problems = append(problems, unknownName(name))
+	if err != nil {
+		problems = append(problems, catalog.Console("%s cannot be read: %s", "query", clip.Characters(err.Error(), 2*nameLength)))
+	}
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		switch {
+		case !slices.ContainsFunc(op.parameters, func(p parameter) bool { return p.name == name && !p.isHeader }):
+			problems = append(problems, catalog.Console("This operation has no parameter %q.", clip.Characters(name, nameLength)))
+		case len(given[name]) > 1:
+			problems = append(problems, givenTwice(name))
 		}
 	}
-	if len(problems) > 0 {
+	if len(problems) > 0 && op.id != "" { // Without an id, it is the answer to an unknown address.
 		return office.Refuse(http.StatusBadRequest, problems...)
 	}
 	return nil

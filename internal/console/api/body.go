@@ -8,6 +8,7 @@ import (
 	"maps"
 	"net/http"
 	"slices"
+	"strings"
 	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/console/office"
@@ -31,10 +32,14 @@ func (c *call) read(body any, limit int64) (problems []catalog.Text, err error) 
 	if !utf8.Valid(data) {
 		return nil, office.Refuse(http.StatusBadRequest, catalog.Console("The body must be in UTF-8."))
 	}
+	data = bytes.TrimPrefix(data, []byte("\uFEFF"))
 	var members map[string]json.RawMessage
-	if err := json.Unmarshal(bytes.TrimPrefix(data, []byte("\uFEFF")), &members); err != nil {
+	if err := json.Unmarshal(data, &members); err != nil {
 		return nil, office.Refuse(http.StatusBadRequest, catalog.Console("The body must be one JSON object."), catalog.Plain(err.Error()))
 	}
+	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder.UseNumber() // so that no number is out of range
+	problems = repeatedNames(decoder)
 	for _, name := range slices.Sorted(maps.Keys(members)) {
 		if problem := readMember(body, name, members[name]); !problem.IsZero() {
 			problems = append(problems, problem)
@@ -44,7 +49,7 @@ func (c *call) read(body any, limit int64) (problems []catalog.Text, err error) 
 }
 
 func (c *call) readAll(limit int64) ([]byte, error) {
-	tooLarge := office.Refuse(http.StatusRequestEntityTooLarge, catalog.Console("%s is too long: the limit is %d bytes.", "The body", limit))
+	tooLarge := office.Refuse(http.StatusRequestEntityTooLarge, catalog.Console("%s is too long: the limit is %d bytes.", "body", limit))
 	if c.r.ContentLength > limit {
 		return nil, tooLarge
 	}
@@ -73,6 +78,30 @@ func readMember(body any, name string, member json.RawMessage) catalog.Text {
 	return catalog.Text{}
 }
 
-func unknownName(name string) catalog.Text {
-	return catalog.Console("This operation has no parameter %q.", clip.Characters(name, nameLength))
+// repeatedNames returns a problem for each name that an object in the next value has twice, since decoding would
+// silently keep the last. The JSON must be valid.
+func repeatedNames(decoder *json.Decoder) (problems []catalog.Text) {
+	opening, _ := decoder.Token()
+	if _, isNested := opening.(json.Delim); !isNested {
+		return nil
+	}
+	counts := map[string]int{}
+	for decoder.More() {
+		if opening == json.Delim('{') {
+			token, _ := decoder.Token()
+			name, _ := token.(string)
+			name = strings.ToLower(name) // as decoding matches names
+			counts[name]++
+			if counts[name] == 2 {
+				problems = append(problems, givenTwice(name))
+			}
+		}
+		problems = append(problems, repeatedNames(decoder)...)
+	}
+	_, _ = decoder.Token() // the closing bracket
+	return problems
+}
+
+func givenTwice(name string) catalog.Text {
+	return catalog.Console("%s is given more than once.", clip.Characters(name, nameLength))
 }

@@ -48,7 +48,7 @@ func (o *Office) File(ctx context.Context, story Story, id string) (Download, er
 	}
 	file := story.Record.AllFiles[at]
 	return Download{file.Name, file.Size, func(w io.Writer) error {
-		err := o.flow.Queue.Load(ctx, file, w)
+		err := o.engine.Queue.Load(ctx, file, w)
 		if errors.Is(err, queue.ErrNotFound) {
 			return notFound(catalog.Console("The stored copy of %s is gone, or damaged.", file.Name))
 		}

@@ -24,7 +24,7 @@ func (o *Office) wrap(found records.Job) Job {
 	if !o.Reads(found.Process) {
 		found.Log = ""
 	}
-	return Job{o.flow.Wrap(found.Job), found.Purged}
+	return Job{o.engine.Wrap(found.Job), found.Purged}
 }
 
 // Page is some of the jobs that a query chooses. Its other fields are those of a [records.Page].
@@ -68,7 +68,7 @@ func (o *Office) Kept(ctx context.Context, id string) (Job, error) {
 	if err != nil {
 		return Job{}, lookupError(id, err)
 	}
-	stored, err := o.flow.Queue.Job(ctx, whole)
+	stored, err := o.engine.Queue.Job(ctx, whole)
 	if err != nil {
 		return Job{}, lookupError(id, err)
 	}
@@ -109,7 +109,7 @@ func (o *Office) Ignored(ctx context.Context) ([]queue.Ignored, error) {
 	if !o.caller.Reads().All {
 		return nil, errRole()
 	}
-	return o.flow.Queue.Ignored(ctx, 0)
+	return o.engine.Queue.Ignored(ctx, 0)
 }
 
 // Report counts the requests of a period, by process.

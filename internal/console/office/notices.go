@@ -8,19 +8,16 @@ import (
 
 	"github.com/rs/zerolog"
 
+	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
-// Notice is a notice that has not gone.
+// Notice is a notice that has not gone. One of no process is for those who read every process.
 type Notice struct {
-	queue.Notice
+	engine.Undelivered
 	Subject string
-	// Process is empty for a notice that is about no job. Such a one is for those who read every process.
-	Process string
-	// Outdated is set if its job has moved on, so that it would mislead its reader.
-	Outdated bool
 }
 
 // Outbox returns the first unsent notices, or dead ones, oldest first. A limit of 0 returns all.
@@ -32,7 +29,7 @@ func (o *Office) Outbox(ctx context.Context, dead bool, limit int) ([]Notice, er
 	if !o.caller.Reads().All { // There is no index by process.
 		read = 0
 	}
-	stored, err := o.flow.Queue.Notices(ctx, dead, read)
+	stored, err := o.engine.Queue.Notices(ctx, dead, read)
 	if err != nil {
 		return nil, err
 	}
@@ -43,44 +40,16 @@ func (o *Office) Outbox(ctx context.Context, dead bool, limit int) ([]Notice, er
 	return notices, err
 }
 
-// jobsAtOnce is how many notices have their jobs read together.
-const jobsAtOnce = 500
-
 func (o *Office) visibleNotices(ctx context.Context, stored []queue.Notice) (visible []Notice, err error) {
-	for some := range slices.Chunk(stored, jobsAtOnce) {
-		jobs, err := o.jobsOf(ctx, some)
-		if err != nil {
-			return nil, err
-		}
-		for _, n := range some {
-			content, _ := notice.Decode(n) // one that cannot be read is listed without its subject
-			shown := Notice{Notice: n, Subject: notice.Untagged(content.Subject)}
-			shown.Content = "" // it may hold an approval's token
-			if j := jobs[n.Job]; j != nil {
-				shown.Process = j.Process
-				shown.Outdated = o.flow.Wrap(j).Outdates(n)
-			}
-			if o.Reads(shown.Process) {
-				visible = append(visible, shown)
-			}
+	all, err := o.engine.Undelivered(ctx, stored)
+	for _, n := range all {
+		if o.Reads(n.Process) {
+			content, _ := notice.Decode(n.Notice) // one that cannot be read is listed without its subject
+			n.Content = ""                        // it may hold an approval's token
+			visible = append(visible, Notice{n, notice.Untagged(content.Subject)})
 		}
 	}
-	return visible, nil
-}
-
-func (o *Office) jobsOf(ctx context.Context, notices []queue.Notice) (map[string]*queue.Job, error) {
-	var ids []string
-	for _, n := range notices {
-		if n.Job != "" {
-			ids = append(ids, n.Job)
-		}
-	}
-	jobs, err := o.flow.Queue.JobsByID(ctx, ids...)
-	byID := map[string]*queue.Job{}
-	for _, j := range jobs {
-		byID[j.ID] = j
-	}
-	return byID, err
+	return visible, err
 }
 
 // SteerNotice gives a notice another try now or, with drop, deletes a dead one. It returns the notice as it was.
@@ -89,7 +58,7 @@ func (o *Office) SteerNotice(ctx context.Context, id string, drop bool) (Notice,
 		return Notice{}, err
 	}
 	gone := Refuse(http.StatusConflict, catalog.Console("Nothing was done: that notice has been sent, retried or dropped since you saw it."))
-	stored, err := o.flow.Queue.NoticesByID(ctx, id)
+	stored, err := o.engine.Queue.NoticesByID(ctx, id)
 	if err != nil {
 		return Notice{}, err
 	}
@@ -104,9 +73,9 @@ func (o *Office) SteerNotice(ctx context.Context, id string, drop bool) (Notice,
 	case found[0].Outdated && !drop:
 		return Notice{}, wrong(catalog.Console("The job has moved on, so this notice would mislead its reader. Drop it instead."))
 	}
-	change := o.flow.Queue.Revive
+	change := o.engine.Queue.Revive
 	if drop {
-		change = o.flow.Queue.Drop
+		change = o.engine.Queue.Drop
 	}
 	changed, err := change(ctx, id)
 	if err != nil {
@@ -153,7 +122,7 @@ func (o *Office) Deliveries(ctx context.Context, story Story) (all []Delivery, e
 			return nil, err
 		}
 		// These are read after the outbox, so that a notice which leaves meanwhile is in both, not in neither.
-		if _, sent, err = o.flow.Queue.History(ctx, story.ID); err != nil {
+		if _, sent, err = o.engine.Queue.History(ctx, story.ID); err != nil {
 			return nil, err
 		}
 	}
@@ -170,7 +139,7 @@ func (o *Office) Deliveries(ctx context.Context, story Story) (all []Delivery, e
 func (o *Office) undelivered(ctx context.Context, j Job) (found []Delivery, complete bool, err error) {
 	complete = true
 	for _, fate := range []Fate{Unsent, Dead} {
-		notices, all, err := o.flow.Queue.NoticesAbout(ctx, j.Job.Job, fate == Dead)
+		notices, all, err := o.engine.Queue.NoticesAbout(ctx, j.Job.Job, fate == Dead)
 		if err != nil {
 			return nil, false, err
 		}

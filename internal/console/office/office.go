@@ -25,7 +25,7 @@ type Source struct {
 }
 
 type connections struct {
-	flow   engine.Engine
+	engine engine.Engine
 	reader *records.Reader
 }
 
@@ -49,7 +49,7 @@ func (s *Source) connect(ctx context.Context) (*connections, error) {
 func (s *Source) Ping(ctx context.Context) error {
 	open, err := s.connect(ctx)
 	if err == nil {
-		_, err = open.flow.Queue.Pauses(ctx, 1) // any small read will do
+		_, err = open.engine.Queue.Pauses(ctx, 1) // any small read will do
 	}
 	return err
 }
@@ -58,14 +58,14 @@ func (s *Source) Ping(ctx context.Context) error {
 func (s *Source) Close() {
 	if open := s.open.Load(); open != nil {
 		_ = open.reader.Close()
-		_ = open.flow.Queue.Close()
+		_ = open.engine.Queue.Close()
 	}
 }
 
 // Office is what one caller sees, for one request.
 type Office struct {
 	caller access.Caller
-	flow   engine.Engine
+	engine engine.Engine
 	// jobs finds every job that the caller may see, and whole only what is of the processes that they read.
 	jobs, whole *records.Reader
 }
@@ -86,7 +86,7 @@ func (s *Source) For(ctx context.Context, caller access.Caller) (*Office, error)
 		visible.Whole = reads.Names
 	}
 	whole := records.Scope{Processes: namesIn(reads)}
-	return &Office{caller: caller, flow: open.flow, jobs: open.reader.Within(visible), whole: open.reader.Within(whole)}, nil
+	return &Office{caller: caller, engine: open.engine, jobs: open.reader.Within(visible), whole: open.reader.Within(whole)}, nil
 }
 
 // namesIn lists a scope's processes as the records take them: nil is all, and an empty list none.
@@ -100,7 +100,7 @@ func namesIn(scope access.Scope) []string {
 // Processes lists the processes that the caller may know to exist.
 func (o *Office) Processes() (known []*settings.Process) {
 	scope := o.caller.Knows()
-	for _, p := range o.flow.Settings.Processes {
+	for _, p := range o.engine.Settings.Processes {
 		if scope.Has(p.Name) {
 			known = append(known, p)
 		}

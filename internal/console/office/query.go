@@ -32,7 +32,7 @@ type filter struct {
 
 // JobQuery reads which jobs an address asks for. Requests come newest first, and a batch's rows in their order.
 func (o *Office) JobQuery(parameters url.Values) (records.Query, error) {
-	f := filter{Values: parameters, zone: o.flow.Settings.Zone}
+	f := filter{Values: parameters, zone: o.engine.Settings.Zone}
 	var states []string
 	for _, state := range queue.States() {
 		states = append(states, string(state))
@@ -50,7 +50,7 @@ func (o *Office) JobQuery(parameters url.Values) (records.Query, error) {
 
 // MailQuery reads which mails an address asks for. They come newest first.
 func (o *Office) MailQuery(parameters url.Values) (records.MailQuery, error) {
-	f := filter{Values: parameters, zone: o.flow.Settings.Zone}
+	f := filter{Values: parameters, zone: o.engine.Settings.Zone}
 	query := records.MailQuery{
 		Action: f.oneOf("action", records.Actions()), Process: f.text("process"), From: f.text("from"), Search: f.text("search"),
 		Period: f.period(), Cursor: f.cursor(), Newest: true,

@@ -23,9 +23,9 @@ func (o *Office) Status(ctx context.Context) (Status, error) {
 	if err := o.needReader(); err != nil {
 		return Status{}, err
 	}
-	s := o.flow.Settings
+	s := o.engine.Settings
 	isWhole := o.caller.Reads().All
-	status, err := o.flow.Queue.Status(ctx, s.Names()...)
+	status, err := o.engine.Queue.Status(ctx, s.Names()...)
 	if err == nil && !isWhole {
 		status, err = o.narrowed(ctx, status)
 	}
@@ -38,7 +38,7 @@ func (o *Office) Status(ctx context.Context) (Status, error) {
 // narrowed copies what the caller may know, so that whatever is later added to a status stays hidden until it is
 // named here. An error's own words may speak of any process or mail, and are left out.
 func (o *Office) narrowed(ctx context.Context, whole *queue.Status) (*queue.Status, error) {
-	hidden := catalog.Console("An administrator can see the cause.").In(o.flow.Settings.Language)
+	hidden := catalog.Console("An administrator can see the cause.").In(o.engine.Settings.Language)
 	status := &queue.Status{Now: whole.Now, Stages: map[string]queue.Stage{}, Faults: map[string]string{}}
 	for _, p := range whole.Processes {
 		if o.Reads(p.Name) {
@@ -57,7 +57,7 @@ func (o *Office) narrowed(ctx context.Context, whole *queue.Status) (*queue.Stat
 	}
 	for _, fault := range faults {
 		if _, present := whole.Faults[fault.Name()]; present {
-			status.Faults[fault.Name()] = fault.Text.In(o.flow.Settings.Language)
+			status.Faults[fault.Name()] = fault.Text.In(o.engine.Settings.Language)
 		}
 	}
 	return status, o.countNotices(ctx, status)
@@ -82,7 +82,7 @@ func (o *Office) Day(ctx context.Context) ([]queue.Hour, error) {
 	if !o.caller.Reads().All {
 		return nil, nil
 	}
-	return o.flow.Queue.Day(ctx)
+	return o.engine.Queue.Day(ctx)
 }
 
 // Mailbox is a mailbox with the state of its reading.
@@ -94,7 +94,7 @@ type Mailbox struct {
 // Mailboxes lists the mailboxes of the processes that the caller reads.
 func (o *Office) Mailboxes(ctx context.Context) (boxes []Mailbox, err error) {
 	for _, box := range o.mailboxes() {
-		state, err := o.flow.Queue.Mailbox(box.Name).State(ctx)
+		state, err := o.engine.Queue.Mailbox(box.Name).State(ctx)
 		if err != nil {
 			return nil, err
 		}
@@ -104,31 +104,12 @@ func (o *Office) Mailboxes(ctx context.Context) (boxes []Mailbox, err error) {
 }
 
 func (o *Office) mailboxes() (boxes []*settings.Mailbox) {
-	for _, box := range o.flow.Settings.Mailboxes {
+	for _, box := range o.engine.Settings.Mailboxes {
 		if o.caller.Reads().All || slices.ContainsFunc(box.Processes, func(p *settings.Process) bool { return o.Reads(p.Name) }) {
 			boxes = append(boxes, box)
 		}
 	}
 	return boxes
-}
-
-// Holdup is what may keep a queued job from running.
-type Holdup struct {
-	// Paused says by whom or why its queue is held, if it is.
-	Paused string
-	// Unserved is set if no worker has looked at its queue lately.
-	Unserved bool
-}
-
-// HoldupOf says what keeps a queued job from running.
-func (o *Office) HoldupOf(ctx context.Context, j Job) (Holdup, error) {
-	status, err := o.flow.Queue.Status(ctx, j.Process)
-	if err != nil {
-		return Holdup{}, err
-	}
-	at := slices.IndexFunc(status.Processes, func(p queue.ProcessStatus) bool { return p.Name == j.Process })
-	process := status.Processes[at]
-	return Holdup{Paused: process.Paused, Unserved: status.Now.Sub(process.Served) > o.flow.Settings.Alerts.StageAfter.Duration}, nil
 }
 
 // UnderWay returns up to limit of the oldest requests that are in a state, from each process that the caller reads.
@@ -140,13 +121,13 @@ func (o *Office) UnderWay(ctx context.Context, state queue.State, limit int) (jo
 		processes = []string{""}
 	}
 	for _, process := range processes {
-		found, next, err := o.flow.Queue.Jobs(ctx, queue.Filter{State: state, Process: process, Limit: limit})
+		found, next, err := o.engine.Queue.Jobs(ctx, queue.Filter{State: state, Process: process, Limit: limit})
 		if err != nil {
 			return nil, false, err
 		}
 		more = more || next != 0
 		for _, stored := range found {
-			jobs = append(jobs, Job{Job: o.flow.Wrap(stored)})
+			jobs = append(jobs, Job{Job: o.engine.Wrap(stored)})
 		}
 	}
 	return jobs, more, nil

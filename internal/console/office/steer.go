@@ -61,7 +61,7 @@ func (o *Office) May(ctx context.Context, j Job, action Action) error {
 		err = j.MayCancel()
 	}
 	if err == nil {
-		err = o.flow.MaySteer(ctx, j.Job)
+		err = o.engine.MaySteer(ctx, j.Job)
 	}
 	return steeringError(j.ID, err)
 }
@@ -89,26 +89,26 @@ func (o *Office) carryOut(ctx context.Context, j Job, order Order) (*engine.Job,
 	signed := engine.Order{ID: j.ID, By: o.caller.Signature(), Version: order.Version}
 	switch order.Action {
 	case Retry, Rewind:
-		return o.flow.Retry(ctx, signed, order.FromStep)
+		return o.engine.Retry(ctx, signed, order.FromStep)
 	case Skip:
 		given, err := order.pairs(j, j.Gives)
 		if err != nil {
 			return nil, err
 		}
-		return o.flow.Skip(ctx, signed, given...)
+		return o.engine.Skip(ctx, signed, given...)
 	case Edit:
 		given, err := order.pairs(j, j.Fields)
 		if err != nil {
 			return nil, err
 		}
-		return o.flow.Edit(ctx, signed, given)
+		return o.engine.Edit(ctx, signed, given)
 	case Reassign:
 		if len(order.People) == 0 {
 			return nil, wrong(catalog.Console("Name at least one person, by their address."))
 		}
-		return o.flow.Reassign(ctx, signed, order.People)
+		return o.engine.Reassign(ctx, signed, order.People)
 	case Cancel:
-		return o.flow.Cancel(ctx, signed)
+		return o.engine.Cancel(ctx, signed)
 	}
 	return nil, notFound(catalog.Console("There is no such action."))
 }
@@ -141,13 +141,13 @@ func steeringError(id string, err error) error {
 
 // Pause holds a process's queue, or frees it.
 func (o *Office) Pause(ctx context.Context, process string, hold bool) error {
-	if o.flow.Settings.Process(process) == nil || !o.caller.Knows().Has(process) {
+	if o.engine.Settings.Process(process) == nil || !o.caller.Knows().Has(process) {
 		return notFound(noSuchProcess(process))
 	}
 	if !o.Changes(process) {
 		return errRole()
 	}
-	return o.flow.Queue.Pause(ctx, process, o.caller.Signature(), hold)
+	return o.engine.Queue.Pause(ctx, process, o.caller.Signature(), hold)
 }
 
 func noSuchProcess(name string) catalog.Text {

@@ -44,7 +44,7 @@ func (o *Office) MaySubmit() error {
 }
 
 // LargestFiles is how many bytes a submission's files may have together.
-func (o *Office) LargestFiles() int64 { return o.flow.Settings.Limits.MailMB.MB() }
+func (o *Office) LargestFiles() int64 { return o.engine.Settings.Limits.MailMB.MB() }
 
 // Submit starts a job in the caller's name. created is false if its key had started it already.
 func (o *Office) Submit(ctx context.Context, s Submission) (j Job, created bool, err error) {
@@ -56,7 +56,7 @@ func (o *Office) Submit(ctx context.Context, s Submission) (j Job, created bool,
 	if request.From != "" && request.From != o.caller.Address {
 		by += " for " + request.From
 	}
-	stored, created, err := o.flow.Submit(ctx, by, request)
+	stored, created, err := o.engine.Submit(ctx, by, request)
 	switch {
 	case errors.Is(err, engine.ErrOnceUsed):
 		return Job{}, false, wrong(catalog.Console("That Idempotency-Key was used for another request."))
@@ -83,7 +83,7 @@ func (o *Office) recall(ctx context.Context, purged *engine.Job) Job {
 
 // request checks a submission as a mail is checked, and refuses it with every problem.
 func (o *Office) request(ctx context.Context, s Submission) (engine.Request, error) {
-	p := o.flow.Settings.Process(s.Process)
+	p := o.engine.Settings.Process(s.Process)
 	if p == nil || !o.caller.Knows().Has(p.Name) {
 		return engine.Request{}, wrong(append(s.Problems, noSuchProcess(s.Process))...)
 	}
@@ -93,7 +93,7 @@ func (o *Office) request(ctx context.Context, s Submission) (engine.Request, err
 	r := engine.Request{
 		Process: p, From: cmp.Or(strings.ToLower(strings.TrimSpace(s.From)), o.caller.Address),
 		Subject: cmp.Or(strings.Join(strings.Fields(s.Subject), " "), p.Name), Text: s.Text,
-		Mailbox: o.flow.Settings.Mailbox(p.Mailbox).Key(), Caller: o.caller.Name, Once: s.Once,
+		Mailbox: o.engine.Settings.Mailbox(p.Mailbox).Key(), Caller: o.caller.Name, Once: s.Once,
 	}
 	problems := append(s.Problems, lengthProblems(r)...)
 	note := func(err error) error {
@@ -112,7 +112,7 @@ func (o *Office) request(ctx context.Context, s Submission) (engine.Request, err
 		return r, err
 	}
 	given, unreadable := s.Values.pairs(p.Params, p.Locale)
-	r.Checked, err = engine.CheckContext(ctx, o.flow.Settings, p, given, r.Files)
+	r.Checked, err = engine.CheckContext(ctx, o.engine.Settings, p, given, r.Files)
 	if err != nil {
 		return r, err
 	}
@@ -136,7 +136,7 @@ func lengthProblems(r engine.Request) (problems []catalog.Text) {
 
 // checkRequester returns a catalog.Text unless the process would take a mail from that address. A job may have none.
 func (o *Office) checkRequester(p *settings.Process, from string) error {
-	s := o.flow.Settings
+	s := o.engine.Settings
 	switch {
 	case from == "":
 		return nil
@@ -158,7 +158,7 @@ func (o *Office) checkRequester(p *settings.Process, from string) error {
 // attachments gives the files safe names, and unpacks them if the process does so.
 func (o *Office) attachments(ctx context.Context, p *settings.Process, files []unzip.File) (attached []engine.Attachment, err error) {
 	if len(files) > mostFiles || sizeOf(files) > o.LargestFiles() {
-		limit := int(o.flow.Settings.Limits.MailMB)
+		limit := int(o.engine.Settings.Limits.MailMB)
 		return nil, Refuse(http.StatusRequestEntityTooLarge, catalog.Console("A request can have %d files, of %d MB together.", mostFiles, limit))
 	}
 	if p.Unpack {
@@ -166,7 +166,7 @@ func (o *Office) attachments(ctx context.Context, p *settings.Process, files []u
 			return nil, err
 		}
 	}
-	room, limited, err := o.flow.Queue.Room(ctx)
+	room, limited, err := o.engine.Queue.Room(ctx)
 	if err != nil {
 		return nil, err
 	}

@@ -15,7 +15,8 @@ addEventListener("pointercancel", () => { pressed = false; });
 
 // isInUse reports whether replacing the page would undo something that the reader is doing.
 function isInUse() {
-  return pressed || page.querySelector("input:checked") !== null || !getSelection().isCollapsed;
+  const typing = page.querySelector("input[type=search]:focus") !== null;
+  return pressed || typing || page.querySelector("input:checked") !== null || !getSelection().isCollapsed;
 }
 
 function show(fresh) {
