@@ -11,7 +11,6 @@ import (
 
 // TestRecordsSurviveKills kills send at random moments, then empties Redis and asks the records for everything.
 func TestRecordsSurviveKills(t *testing.T) {
-	t.Parallel()
 	r := newRig(t, setup{lease: shortLease})
 	r.write("mailrun.toml", strings.Join(r.lines("mailrun.toml"), "\n")+"\n[records]\n")
 	for send := (killer{window: 100 * time.Millisecond}); send.landed < kills; {
@@ -43,11 +42,8 @@ func TestRecordsSurviveKills(t *testing.T) {
 }
 
 func TestSheetWaitsForAnOperatorWhereRedisHasNoRoom(t *testing.T) {
-	t.Parallel()
 	r := newRig(t, setup{})
-	if r.db.ConfigSet(t.Context(), "maxmemory", "8mb").Err() != nil {
-		t.Skip("this needs the real redis-server")
-	}
+	must(t, r.db.ConfigSet(t.Context(), "maxmemory", "8mb").Err())
 	r.askSized(batch, 5000)
 	r.run("dispatch", "work")
 	r.expectStates("failed")
