@@ -14,6 +14,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/mailrun/mailrun/internal/demo/sandbox"
 	"github.com/mailrun/mailrun/worker"
 )
 
@@ -30,19 +31,20 @@ func TestRunTellsWhatHappenedAndLeavesNothing(t *testing.T) {
 	rest := out.String()
 	for _, want := range []string{
 		"in memory only",
-		"[received]", "[approval]", "Approved.", "[completed]", "No receipt is attached for: Taxi", "report.txt",
-		"[rejected]", "add up to 12800", "Correction received", "Booked as entry 2",
-		"[approval]", "the ledger is locked", "queued again at step book", "Booked as entry 3",
+		"robot -> tom    [approval]", "approval from Tom Baker", "[question]", "[answer]", "Looks good, approved.", "[completed]", "No receipt is attached for: Taxi", "report.txt",
+		"robot -> mori   [approval]", "質問", "[question]", "[answer]", "確認しました。承認します。", "伝票番号 2",
+		"[rejected]", "合計は 12800 円", "伝票番号 3",
+		"[approval]", "the ledger is locked", "queued again at step book", "伝票番号 4",
 		"mailrun_status", "42,completed", "about ten,rejected", "118,completed",
-		"5  mileage",
+		"6  mileage",
 	} {
 		var found bool
 		if _, rest, found = strings.Cut(rest, want); !found {
 			t.Fatalf("%q is missing or out of order in:\n%s", want, &out)
 		}
 	}
-	if n := strings.Count(out.String(), "[approval]"); n != 2 {
-		t.Errorf("the approver was asked %d times about two requests", n)
+	if n := strings.Count(out.String(), "[approval]"); n != 3 {
+		t.Errorf("approvers were asked %d times about three requests", n)
 	}
 	if left, _ := os.ReadDir(dir); len(left) > 0 {
 		t.Errorf("left behind: %v", left)
@@ -61,7 +63,7 @@ func TestReportRejectsWhatItCannotAddUp(t *testing.T) {
 		if err := os.WriteFile(filepath.Join(job.Input, "lines.csv"), []byte(sheet), 0o600); err != nil {
 			t.Fatal(err)
 		}
-		if _, err := report(t.Context(), job); err == nil || err != worker.Reject(err.Error()) || !strings.Contains(err.Error(), want) { //nolint:errorlint // a rejection has no other mark
+		if _, err := report(t.Context(), job, "en"); err == nil || err != worker.Reject(err.Error()) || !strings.Contains(err.Error(), want) { //nolint:errorlint // a rejection has no other mark
 			t.Errorf("%q: got %v, want a rejection with %q", sheet, err, want)
 		}
 	}
@@ -124,7 +126,7 @@ func (s served) do(method, path, contentType string, body io.Reader) answer {
 }
 
 // submit posts the form of a mail, and returns the status and the path of the page that it leads to.
-func (s served) submit(path string, fields map[string]string, uploads ...attachment) (int, string) {
+func (s served) submit(path string, fields map[string]string, uploads ...sandbox.File) (int, string) {
 	var body bytes.Buffer
 	form := multipart.NewWriter(&body)
 	for name, value := range fields {
@@ -141,11 +143,11 @@ func (s served) submit(path string, fields map[string]string, uploads ...attachm
 
 func TestMailPageSendsOwnFiles(t *testing.T) {
 	s := serve(t)
-	lines := attachment{"明細.csv", []byte("date,item,amount\n2026-04-01,<b>Pen</b>,120\n")}
-	_, path := s.submit("/mail", map[string]string{"from": kenji, "subject": "経費精算 <i>", "text": "amount: 120"}, lines)
+	lines := sandbox.File{Name: "明細.csv", Data: []byte("date,item,amount\n2026-04-01,<b>Pen</b>,120\n")}
+	_, path := s.submit("/mail", map[string]string{"from": sam, "subject": "経費精算 <i>", "text": "amount: 120"}, lines)
 	var page string
 	for range 20 { // each try waits for the robot's answer to "help"
-		if page = s.do(http.MethodGet, path, "", nil).text; strings.Contains(page, "Booked as entry 6") {
+		if page = s.do(http.MethodGet, path, "", nil).text; strings.Contains(page, "Booked as entry 7") {
 			break
 		}
 		s.submit("/mail", map[string]string{"from": aiko, "subject": "help"})
@@ -158,10 +160,34 @@ func TestMailPageSendsOwnFiles(t *testing.T) {
 	}
 }
 
+func TestADoubleClickSendsOneMail(t *testing.T) {
+	s := serve(t)
+	form := map[string]string{"id": sandbox.NewMessageID(), "from": sam, "subject": "help"}
+	_, first := s.submit("/mail", form)
+	if _, second := s.submit("/mail", form); first != second || first == "/mail" {
+		t.Errorf("the clicks led to %s and %s", first, second)
+	}
+}
+
+func TestATooLargeUploadKeepsWhatWasTyped(t *testing.T) {
+	s := serve(t)
+	var body bytes.Buffer
+	form := multipart.NewWriter(&body)
+	_ = form.WriteField("from", sam)
+	_ = form.WriteField("text", "my own words")
+	part, _ := form.CreateFormFile("file", "scan.pdf")
+	_, _ = part.Write(make([]byte, 11<<20))
+	form.Close()
+	got := s.do(http.MethodPost, "/mail", form.FormDataContentType(), &body)
+	if got.status != http.StatusBadRequest || !strings.Contains(got.text, "up to 10 MB") || !strings.Contains(got.text, "my own words") {
+		t.Errorf("got %d:\n%s", got.status, got.text)
+	}
+}
+
 func TestMailPageRefusals(t *testing.T) {
 	s := serve(t)
 	for path, want := range map[string]int{"/mail": 400, "/mail/0": 400, "/mail/999": 404, "/mail/-1": 404} {
-		if status, _ := s.submit(path, map[string]string{"from": "nobody@example.com"}); status != want {
+		if status, _ := s.submit(path, map[string]string{"from": "nobody"}); status != want {
 			t.Errorf("%s: got %d, want %d", path, status, want)
 		}
 	}

@@ -19,7 +19,11 @@ func transcribe(m sandbox.Mail) string {
 	headline := notice.Untagged(m.Subject)
 	body := m.Text
 	if m.Event != "" {
-		title, rest, _ := strings.Cut(m.Text, "\n\n")
+		text := m.Text
+		if m.Event != notice.Alert {
+			_, text, _ = strings.Cut(text, "\n\n") // the greeting
+		}
+		title, rest, _ := strings.Cut(text, "\n\n")
 		headline = "[" + m.Event + "] " + title
 		body = gist(m.Event, rest)
 	}
@@ -40,7 +44,10 @@ func transcribe(m sandbox.Mail) string {
 // gist picks out of a notice's text the paragraph that differs from job to job.
 func gist(event, text string) string {
 	paragraphs := strings.Split(text, "\n\n")
-	if (event == notice.Completed || event == notice.Rejected || event == notice.Alert) && len(paragraphs) > 1 {
+	switch {
+	case event == notice.Started:
+		return paragraphs[0]
+	case slices.Contains([]string{notice.Completed, notice.Rejected, notice.Alert}, event) && len(paragraphs) > 1:
 		return paragraphs[1]
 	}
 	return ""

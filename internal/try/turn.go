@@ -39,6 +39,9 @@ type turn struct {
 	saved  []byte
 }
 
+// anyone, as a sender, is someone whom the settings allow. A scenario with it needs no edit when the domain changes.
+const anyone = "{anyone}"
+
 // commands are those that a scenario may run: all that look at jobs or change them.
 var commands = []string{
 	"submit", "retry", "skip", "cancel", "edit", "reassign", "pause", "resume",
@@ -79,11 +82,14 @@ func (t *turn) prepare(at place, s *settings.Settings) {
 		at.need(!hasEnvelope && !hasContent, "saved", "it is a whole mail: remove from, subject, text and the like")
 		t.saved = at.files("saved", t.Saved)[0].Data
 	case hasEnvelope || hasContent || t.After == "":
-		t.prepareMail(at)
+		t.prepareMail(at, s)
 	}
 }
 
-func (t *turn) prepareMail(at place) {
+func (t *turn) prepareMail(at place, s *settings.Settings) {
+	if t.From == anyone {
+		t.From = someone(s)
+	}
 	from, err := mail.ParseAddress(t.From)
 	at.need(err == nil, "from", `give the sender, as in from = "aiko@example.com"`)
 	if err == nil {

@@ -152,8 +152,9 @@ func (o *office) setBroken(step string, broken bool) {
 func (o *office) dispatch() error {
 	return dispatcher.Run(o.ctx, dispatcher.Options{Config: o.config()})
 }
-func (o *office) work() error {
-	return worker.Run(o.ctx, worker.Options{Config: o.config(), Steps: o.steps})
+func (o *office) work() error { return o.workOn() }
+func (o *office) workOn(tags ...string) error {
+	return worker.Run(o.ctx, worker.Options{Config: o.config(), Steps: o.steps, Tags: tags})
 }
 func (o *office) send() error { return mailer.Run(o.ctx, mailer.Options{Config: o.config()}) }
 

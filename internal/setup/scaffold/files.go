@@ -34,7 +34,8 @@ func (r *robot) recipes() []recipe {
 	if r.Lang == "sh" {
 		starter.mode = 0o755
 	}
-	return append([]recipe{{settingsFile, settingsFile, "", 0o644}, {r.Secret(), "", "", 0o600}, starter}, deploy...)
+	scenario := recipe{"scenarios/order.toml", "scenario.toml", "", 0o644}
+	return append([]recipe{{settingsFile, settingsFile, "", 0o644}, {r.Secret(), "", "", 0o600}, starter, scenario}, deploy...)
 }
 
 func unixRecipes() []recipe {
