@@ -32,7 +32,7 @@ type body struct {
 
 // readBody sorts the lines of a mail that lies inside depth others.
 func readBody(lines []line, subject string, depth int) body {
-	b := body{marked: markHistory(spellTables(splitGlued(lines)))}
+	b := body{marked: markHistory(spellTables(respellAttributions(splitGlued(lines))))}
 	b.own = ownWords(b.marked)
 	b.pasted = pastedPictures(b.own)
 	history := historyOf(b.marked)

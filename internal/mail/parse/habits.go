@@ -13,8 +13,8 @@ import (
 // New habits belong here and not in history.go, whose rules are part of every job's id: see [Mail.Identity].
 type habit func(lines, above []line) (size int, certain bool)
 
-func habits() [5]habit {
-	return [...]habit{titledSeparator, attributionInAnyLanguage, headerInAnyLanguage, notesHeader, headerBelowOutlookRule}
+func habits() [6]habit {
+	return [...]habit{titledSeparator, attributionInAnyLanguage, headerInAnyLanguage, notesHeader, oldNotesHeader, headerBelowOutlookRule}
 }
 
 // longestOpening is the most bytes in a line that begins history.
@@ -63,7 +63,7 @@ func markQuoted(lines []line) {
 
 // openingSize returns how many of lines are a separator or an attribution.
 func openingSize(lines []line) int {
-	for _, begins := range []habit{titledSeparator, attributionInAnyLanguage} {
+	for _, begins := range []habit{titledSeparator, attributionInAnyLanguage, oldNotesHeader} {
 		if size, _ := begins(lines, nil); size > 0 {
 			return size
 		}
@@ -111,7 +111,8 @@ func attributionInAnyLanguage(lines, _ []line) (size int, certain bool) {
 			if count(addressed, dated, wrote) < 2 {
 				break
 			}
-			return size, addressed && dated && wrote && clock().MatchString(text) && containsAny(text, "<", "(", "[")
+			byProgram := wrote && containsAny(text, "<", "(", "[", "/") || bareAttribution().MatchString(text)
+			return size, byProgram && dated && clock().MatchString(text)
 		}
 		if !hasAnySuffix(words, "<", ">") || !hasYear(text) { // where programs wrap one
 			break
@@ -120,23 +121,40 @@ func attributionInAnyLanguage(lines, _ []line) (size int, certain bool) {
 	return 0, false
 }
 
-var clock = lazy.Regexp(`\d[:.h]\d\d`)
+var (
+	clock = lazy.Regexp(`\d[:.h]\d\d`)
+	// bareAttribution is Gmail's in the languages where it has no verb: a short weekday, the date, and the sender.
+	bareAttribution = lazy.Regexp(`^\pL{1,3}\.?, \d.*@\S+>: $`)
+	// framedAttribution is Zoho's "---- On …, Ken wrote ----", or GroupWise's ">>> Ken <…> 5/1/2026 9:00 AM >>>".
+	framedAttribution = lazy.Regexp(`^-{3,} ?(.+@.+) wrote ?-{3,}$|^>>> ([^>].*\d:\d\d.*) >>>$`)
+)
+
+// respellAttributions gives an attribution that stands in a frame the usual form.
+func respellAttributions(lines []line) []line {
+	for i, l := range lines {
+		if words := l.words(); len(words) <= longestOpening && hasAnySuffix(words, "---", ">>>") && hasYear(words) && hasClock(words) {
+			if parts := framedAttribution().FindStringSubmatch(words); parts != nil && (l.kind == written || !l.unmarked) {
+				return slices.Concat(lines[:i], []line{newLine(parts[1] + parts[2] + " wrote:")}, lines[i+1:])
+			}
+		}
+	}
+	return lines
+}
 
 // headerInAnyLanguage recognises Outlook's "Från:", "Skickat:", "Till:" and "Ämne:", by the marks that
-// [startsHeaderBlock] counts. The fields may also come in Thunderbird's order, with the subject first.
+// [startsHeaderBlock] counts. The subject or the date may also come first, if the date is written as only programs do.
 func headerInAnyLanguage(lines, above []line) (size int, certain bool) {
 	name, _ := anyHeaderField(lines[0])
 	if name == "from" && startsHeaderBlock(lines, above, anyHeaderField) {
 		return 1, true
 	}
-	if name != "from" && name != "subject" {
+	if name != "from" && name != "subject" && name != "date" && name != "sent" {
 		return 0, false
 	}
 	fields := fieldsAt(lines)
 	date := fields["date"] + fields["sent"]
-	inThunderbirdOrder := name == "subject" && zone().MatchString(date)
-	if hasAddress(fields["from"]) && strings.Contains(fields["to"], "@") && fields["subject"] != "" && hasYear(date) &&
-		clock().MatchString(date) && (name == "from" || inThunderbirdOrder) {
+	byProgram := zone().MatchString(date) && strings.Contains(fields["from"], "@") || hasAddress(fields["from"]) && (name == "from" || name == "sent")
+	if byProgram && strings.Contains(fields["to"], "@") && fields["subject"] != "" && hasYear(date) && clock().MatchString(date) {
 		return 1, true
 	}
 	return 0, false
@@ -154,6 +172,26 @@ func notesHeader(lines, _ []line) (size int, certain bool) {
 	if containsAny(fields["to"], "/", "@") && strings.Contains(fields["from"]+fields["to"], "/") && fields["subject"] != "" &&
 		hasClock(date) && hasYear(date) {
 		return 1, true
+	}
+	return 0, false
+}
+
+// oldNotesHeader recognises the header of Lotus Notes, in which each label and each value has a line of its own.
+func oldNotesHeader(lines, _ []line) (size int, certain bool) {
+	const longestBlock = 20
+	if !containsAny(lines[0].text, "/", "@") || len(lines) < 2 || !hasYear(lines[1].text) || !hasClock(lines[1].text) {
+		return 0, false
+	}
+	addressed := false
+	for i, l := range lines[:min(len(lines), longestBlock)] {
+		switch l.words() {
+		case "To", "宛先":
+			addressed = true
+		case "Subject", "件名":
+			if addressed {
+				return min(i+2, len(lines)), true
+			}
+		}
 	}
 	return 0, false
 }

@@ -27,11 +27,23 @@ var openings = map[string][]string{
 		"02.03.2026, 09:00 пользователь \"Ken\" <ken@example.com> написал:\n\n",
 		"2026. 03. 02. 9:00 időpontban Ken (ken@example.com) ezt írta:\n\n",
 		"在 2026年3月2日 09:00，Ken <ken@example.com> 写道：\n\n",
+		"пн, 2 мар. 2026 г. в 09:00, Ken <ken@example.com>:\n\n",
+		"ken@example.com wrote on 03/02/2026 09:00:00 AM:\n\n",
+	},
+	"respellAttributions": {
+		"---- On Mon, 02 Mar 2026 09:00:00 +0900 Ken <ken@example.com> wrote ----\n\n",
+		">>> Ken <ken@example.com> 3/2/2026 9:00 AM >>>\n",
+	},
+	"oldNotesHeader": {
+		"ken@example.com\n03/02/2026 09:00 AM\n\nTo\nAiko Sato/Example\ncc\n\nSubject\nx\n\n",
 	},
 	"headerInAnyLanguage": {
 		"Från: Ken <ken@example.com>\nSkickat: den 2 mars 2026 09:00\nTill: Aiko\nÄmne: x\n\n",
 		"De : Ken <ken@example.com>\nDate : lundi, 2 mars 2026 à 09:00\nÀ : aiko@example.com\nObjet : x\n",
 		"От: Ken <ken@example.com>\nОтправлено: 2 марта 2026 г. 9:00\nКому: Aiko\nТема: x\n\n",
+		"מאת: Ken <ken@example.com>\nנשלח: 02 מרץ 2026 09:00\nאל: Aiko\nנושא: x\n\n",
+		"Gesendet: Montag, 02. März 2026 um 09:00 Uhr\nVon: Ken <ken@example.com>\nAn: aiko@example.com\nBetreff: x\n",
+		"Date: Mon, 2 Mar 2026 09:00:00 +0900\nSubject: x\nFrom: ken@example.com\nTo: aiko@example.com\n\n",
 		"보낸 사람: Ken <ken@example.com>\n보낸 날짜: 2026년 3월 2일 월요일 오전 9:00\n받는 사람: Aiko\n제목: x\n\n",
 	},
 	"notesHeader": {

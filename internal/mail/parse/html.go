@@ -2,6 +2,7 @@ package parse
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -28,6 +29,7 @@ type element struct {
 	look
 	firstLine int
 	cells     []cell // of a table row
+	span      int    // of a table cell
 	gmail     gmailQuote
 }
 
@@ -88,6 +90,8 @@ func (p *page) start(tag html.Token) {
 	case e.name == "img":
 		p.addPicture(tag, e.look)
 	case e.hidden:
+	case e.name == "td" || e.name == "th":
+		e.span, _ = strconv.Atoi(attribute(tag, "colspan")) // anything else is one column
 	case e.name == "br":
 		p.breakLine()
 	case e.name == "hr":
@@ -156,7 +160,7 @@ func (p *page) closeFrom(depth int) {
 		p.open = p.open[:len(p.open)-1]
 		switch {
 		case e.name == "td" || e.name == "th":
-			p.top().cells = append(p.top().cells, cell{e.firstLine, len(p.lines), e.name == "th"})
+			p.top().cells = append(p.top().cells, cell{e.firstLine, len(p.lines), e.name == "th", e.span})
 		case e.name == "tr":
 			p.joinRow(e)
 		case e.gmail == gmailForward:

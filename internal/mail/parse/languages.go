@@ -37,28 +37,28 @@ func anyHeaderField(l line) (name, value string) {
 	if at < 0 || l.kind != written {
 		return "", ""
 	}
-	return fieldInAnyLanguage(strings.Trim(words[:at], "* \u00a0\u3000")), value
+	return fieldInAnyLanguage(strings.Trim(words[:at], "* \u00a0\u3000\u200e\u200f\u202b")), value
 }
 
 func fieldInAnyLanguage(label string) string {
 	switch label {
 	case "Från", "Fra", "Od", "Nadawca", "Lähettäjä", "Saatja", "Feladó", "Šalje", "De la", "de la", "Expeditorul", "Expéditeur",
 		"Mittente", "Kimden", "Gönderen", "От", "От кого", "Отправитель", "Від", "Від кого", "Από", "Dari", "Từ", "จาก",
-		"보낸사람", "寄件人", "發件人":
+		"보낸사람", "寄件人", "發件人", "מאת", "من", "FROM":
 		return "from"
 	case "Skickat", "Sendt", "Wysłano", "Wysłane", "Odesláno", "Odoslané", "Lähetetty", "Saadetud", "Elküldve", "Poslano", "Trimis",
 		"Gönderildi", "Gönderilen", "Enviada", "Enviada em", "Envoyé le", "Отправлено", "Надіслано", "Στάλθηκε", "Dikirim", "Đã gửi",
-		"ส่ง", "보낸날짜", "傳送時間", "送信日":
+		"ส่ง", "보낸날짜", "傳送時間", "送信日", "נשלח", "تم الإرسال", "SENT":
 		return "sent"
-	case "Dato", "Päivämäärä", "Päiväys", "Kuupäev", "Dátum", "Dată", "Tarih", "Дата", "Ημερομηνία", "Tanggal", "Ngày", "วันที่", "时间":
+	case "Dato", "Päivämäärä", "Päiväys", "Kuupäev", "Dátum", "Dată", "Tarih", "Дата", "Ημερομηνία", "Tanggal", "Ngày", "วันที่", "时间", "תאריך", "التاريخ":
 		return "date"
 	case "Till", "Til", "Do", "Adresat", "Komu", "Pre", "Vastaanottaja", "Adressaat", "Címzett", "Prima", "Către", "Destinatarul",
-		"Pour", "Kime", "Кому", "Προς", "Kepada", "Đến", "Tới", "ถึง", "받는사람", "送信先":
+		"Pour", "Kime", "Кому", "Προς", "Kepada", "Đến", "Tới", "ถึง", "받는사람", "送信先", "אל", "إلى", "TO":
 		return "to"
 	case "Ämne", "Emne", "Temat", "Předmět", "Predmet", "Naslov", "Aihe", "Teema", "Tárgy", "Subiect", "Subiectul", "Sujet", "Konu",
-		"Тема", "Θέμα", "Subjek", "Perihal", "Chủ đề", "เรื่อง", "主題", "題名":
+		"Тема", "Θέμα", "Subjek", "Perihal", "Chủ đề", "เรื่อง", "主題", "題名", "נושא", "الموضوع", "SUBJECT":
 		return "subject"
-	case "cc", "Kopia", "Kopie", "Kopi", "Kopio", "DW", "Copie à", "Másolat", "Másolatot kap", "Bilgi", "Копия", "Копія", "抄送", "副本", "참조":
+	case "cc", "Kopia", "Kopie", "Kopi", "Kopio", "DW", "Copie à", "Másolat", "Másolatot kap", "Bilgi", "Копия", "Копія", "抄送", "副本", "참조", "עותק", "نسخة":
 		return "cc"
 	case "Bcc", "Importance", "Attachments", "重要度", "添付ファイル", "Wichtigkeit", "Anlagen", "Organization", "Sent by":
 		return "other"

@@ -9,6 +9,7 @@ import (
 type cell struct {
 	first, end int
 	heading    bool
+	span       int // how many columns it covers
 }
 
 // joinRow makes a row of name and value into the line "name: value", and other rows of short cells into one

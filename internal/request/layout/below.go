@@ -32,21 +32,36 @@ func (r *reader) valueBelow(at int) int {
 		return 1
 	}
 	adjacent := r.words(below-1) != "" || r.isDoubleSpaced(at)
-	if item := value.Unlisted(typed); strings.HasPrefix(typed, "・") || strings.HasPrefix(typed, "- ") && !isNumeric(l.Field) {
-		typed = item
-	}
+	typed = withoutLead(l.Field, typed)
 	switch {
 	case takesProse(l.Field) && adjacent:
 		return r.takeParagraph(l, at, below)
 	case r.fits(l.Field, typed), (adjacent || r.writesBelow()) && !isSentence(typed) && !r.isBare(at):
-		if next := below + 1; !r.endsValue(next) && r.fits(l.Field, value.Unlisted(r.words(next))) {
+		end := below + r.takeWithRest(l, typed, below, ruleBelow)
+		if r.mayBeMoreOf(l.Field, typed, end) {
 			r.ask(l.Field, catalog.SeveralBelow.With(r.place(at).Text))
 		}
-		return below - at + r.takeWithRest(l, typed, below, ruleBelow)
+		return end - at
 	case takesAnything(l.Field) || hasDigit(typed) || adjacent && !isSentence(typed):
 		r.doubt(l.Field, at, catalog.BelowUnclear.With(r.place(at).Text, r.place(below).Text))
 	}
 	return 1
+}
+
+var answerMark = lazy.Regexp(`^(?:[・•●:：]|[*＊] |A\d{0,2}[.:] )[\s\x{3000}]*`)
+
+// withoutLead takes the bullet, colon or arrow off a value that has its line to itself.
+func withoutLead(field value.Field, typed string) string {
+	return withoutArrow(field, typed[len(answerMark().FindString(typed)):])
+}
+
+// mayBeMoreOf reports whether the line under a value may be a second one, or the rest of an address or a list.
+func (r *reader) mayBeMoreOf(field value.Field, typed string, at int) bool {
+	line := r.words(at)
+	if r.endsValue(at) || isHint(line) {
+		return false
+	}
+	return r.fits(field, value.Unlisted(line)) || takesAnything(field) && !looksLikeValue(typed) && !isSentence(line)
 }
 
 // writesBelow reports whether the value before this one stood below its label too.
@@ -68,7 +83,22 @@ func (r *reader) takeParagraph(l label, at, first int) int {
 		text.WriteString(r.words(end))
 	}
 	r.take(l, text.String(), first, ruleBelow)
+	r.accountForParagraph(l.Field, r.nextWords(end))
 	return end - at
+}
+
+// accountForParagraph tells of a further paragraph that stands between a text and the next field's label.
+func (r *reader) accountForParagraph(field value.Field, first int) {
+	if r.endsValue(first) {
+		return
+	}
+	end := first + 1
+	for !r.endsValue(end) {
+		end++
+	}
+	if _, found := r.givenBy(r.words(r.nextWords(end))); found && end < r.closing {
+		r.leaveOutOf(field, first)
+	}
 }
 
 // isBare reports whether a label has no colon, bullet or bracket to mark it as one.
@@ -110,14 +140,11 @@ var anyLabel = lazy.Regexp(`^(?:[^\s:：]+(?: [^\s:：]+){0,3} ?(?:：|:(?:$|[^/
 // isLabelLine reports whether a line begins with a label, whether or not that names a field.
 func (r *reader) isLabelLine(at int) bool {
 	line := r.words(at)
-	if _, found := r.label(line); found || anyLabel().MatchString(line) || box().MatchString(line) {
+	if anyLabel().MatchString(line) || box().MatchString(line) {
 		return true
 	}
-	if _, _, found := r.labelled(line); found {
-		return true
-	}
-	l, rest, found := r.cutName(line)
-	return found && (gap().MatchString(rest) || r.fits(l.Field, trim(rest)))
+	_, found := r.givenBy(line)
+	return found
 }
 
 // flattenedTable asks about a table that came with each cell on a line of its own, headings first. Its empty cells

@@ -22,10 +22,13 @@ func isGreeting(line string) bool {
 }
 
 // findClosing returns the index of the last greeting or of the sender's name, below which the signature stands. One
-// that opens the mail, or leads straight to values, does not count.
+// that opens the mail, or has more of the request below it, does not count.
 func (r *reader) findClosing() int {
 	const reach = 60
 	for at := len(r.lines) - 1; at > max(len(r.lines)-reach, 0); at-- {
+		if r.isOfTheRequest(r.words(at)) {
+			break
+		}
 		if (isGreeting(r.words(at)) || r.isSender(r.words(at)) && r.words(at-1) == "") && !r.opensWithName(r.words(r.nextWords(at+1))) {
 			return at
 		}
@@ -33,16 +36,39 @@ func (r *reader) findClosing() int {
 	return len(r.lines)
 }
 
+// isOfTheRequest reports whether a line gives a field that neither a signature nor a disclaimer would name. A postscript
+// does not count, since it stands below the signature.
+func (r *reader) isOfTheRequest(line string) bool {
+	if len(line) > maxLabel || !r.names.AnyIn(line) || untagged(line) != line {
+		return false
+	}
+	l, found := r.givenBy(line)
+	return found && !isOnCards(l.Field) && !takesProse(l.Field)
+}
+
+// givenBy returns the field that a line is a label of, or plainly gives a value of.
+func (r *reader) givenBy(line string) (l label, found bool) {
+	if l, found = r.label(line); found {
+		return l, true
+	}
+	if l, _, found = r.labelled(line); found {
+		return l, true
+	}
+	l, rest, found := r.cutName(trim(line))
+	return l, found && (gap().MatchString(rest) || r.fits(l.Field, trim(rest)))
+}
+
 // inSignature reports whether a line that names the field may well be part of the sender's signature.
 func (r *reader) inSignature(field value.Field, at int) bool {
 	return at > r.closing && (isOnCards(field) || takesProse(field))
 }
 
-// isSender reports whether a line is the sender's name, or a part of it.
+// isSender reports whether a line is the sender's name, or a part of it. A title may follow, after a bar.
 func (r *reader) isSender(line string) bool {
 	if len(line) > maxLabel || r.Sender == "" {
 		return false
 	}
+	line, _, _ = strings.Cut(line, " | ")
 	parts := strings.Fields(strings.ReplaceAll(fold.String(r.Sender), ",", " "))
 	words := strings.Fields(strings.Trim(fold.String(line), "-–—. "))
 	return len(words) > 0 && (strings.Join(words, "") == strings.Join(parts, "") ||

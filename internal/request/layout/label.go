@@ -97,7 +97,7 @@ func unwrap(text string) string {
 // labelled cuts a line of the shape "name: value". The value may be empty.
 func (r *reader) labelled(line string) (l label, typed string, found bool) {
 	name, typed := value.SplitLine(line)
-	if l, found = r.label(name); !found {
+	if l, found = r.label(strings.TrimSuffix(name, ".")); !found {
 		return r.labelledPastRemark(line)
 	}
 	// In "【金額】（千円）5" the remark follows the label's own brackets.
@@ -105,7 +105,20 @@ func (r *reader) labelled(line string) (l label, typed string, found bool) {
 		l.remark += remark[1]
 		typed = typed[len(remark[0]):]
 	}
-	return l, typed, true
+	if line[max(0, strings.LastIndex(line, typed)-1):] == "="+typed { // The "=" may be the start of "=>".
+		typed = trim(strings.TrimPrefix(typed, ">"))
+	}
+	return l, withoutArrow(l.Field, typed), true
+}
+
+var arrow = lazy.Regexp(`^(?:[→⇒➡]|[-=]> |[:=] )[\s\x{3000}]*`)
+
+// withoutArrow reads "month: → April" and "month:- April". Before a number, a dash may be its minus.
+func withoutArrow(field value.Field, typed string) string {
+	if rest, found := strings.CutPrefix(typed, "- "); found && !isNumeric(field) && !takesProse(field) {
+		return trim(rest)
+	}
+	return typed[len(arrow().FindString(typed)):]
 }
 
 var colonInRemark = lazy.Regexp(`^([^:：(（]+[(（][^()（）]*[)）][\s\x{3000}]*)[:：](.*)$`)

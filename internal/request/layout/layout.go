@@ -21,6 +21,8 @@ type Form struct {
 	Known []value.Pair
 	// Sender is the name beside the From address. A line that holds only that name is no value.
 	Sender string
+	// Address is the From address, by which the sender's business card is known.
+	Address string
 }
 
 // Place is a line of a mail.

@@ -10,7 +10,7 @@ import (
 )
 
 func invoiceForm() Form {
-	return Form{Sender: "Aiko Sato", Fields: []value.Field{
+	return Form{Sender: "Aiko Sato", Address: "aiko@example.com", Fields: []value.Field{
 		{Name: "month", Aliases: []string{"対象月"}},
 		{Name: "note", Aliases: []string{"備考"}},
 		{Name: "yen", Aliases: []string{"金額", "amount"}, Type: value.Integer},
@@ -246,20 +246,22 @@ func TestWrap(t *testing.T) {
 
 func TestWordsAroundAValue(t *testing.T) {
 	cases := map[string]string{
-		"month: 2026-04　←今月分です":                                         "month=2026-04",
-		"yen: 5 ※単位は千円":                                                 "yen!",
-		"note: a@example.com [mailto:a@example.com]":                    "note=a@example.com",
-		"note: 03-5550-0100<tel:03-5550-0100>":                          "note=03-5550-0100",
-		"note: see the list<https://example.com/x> first":               "note=see the list first",
-		"note: example.com <http://example.com/>":                       "note=example.com",
-		"note: the list <https://example.com/x>":                        "note=the list <https://example.com/x>",
-		"cc: Ken <ken@example.com<mailto:ken@example.com>>":             "cc=ken@example.com",
-		"yen: 5550100<tel:5550100>":                                     "yen=5550100",
-		"due: 2026-04-01.\nkind: taxi.\ncc: a@example.com.\nrate: 1.5,": "cc=a@example.com due=2026-04-01 kind=taxi rate=1.5",
-		"yen: 5000 (5500 incl. tax)":                                    "yen!",
-		"金額：5,000円（税込5,500円）":                                           "yen!",
-		"yen: 5000 or so":                                               "yen!",
-		"yen: 5000 (each)":                                              "yen!",
+		"month: 2026-04　←今月分です":                                                                 "month=2026-04",
+		"yen: 5 ※単位は千円":                                                                         "yen!",
+		"note: a@example.com [mailto:a@example.com]":                                            "note=a@example.com",
+		"note: 03-5550-0100<tel:03-5550-0100>":                                                  "note=03-5550-0100",
+		"note: see the list<https://example.com/x> first":                                       "note=see the list first",
+		"note: example.com <http://example.com/>":                                               "note=example.com",
+		"note: the list <https://example.com/x>":                                                "note=the list <https://example.com/x>",
+		"cc: Ken <ken@example.com<mailto:ken@example.com>>":                                     "cc=ken@example.com",
+		"note: +81 3 5550 <+81%203%205550>":                                                     "note=+81 3 5550",
+		"note: example.com <https://links.example.net/?url=http%3A%2F%2Fexample.com%2F&data=1>": "note=example.com",
+		"yen: 5550100<tel:5550100>":                                                             "yen=5550100",
+		"due: 2026-04-01.\nkind: taxi.\ncc: a@example.com.\nrate: 1.5,":                         "cc=a@example.com due=2026-04-01 kind=taxi rate=1.5",
+		"yen: 5000 (5500 incl. tax)":                                                            "yen!",
+		"金額：5,000円（税込5,500円）":                                                                   "yen!",
+		"yen: 5000 or so":                                                                       "yen!",
+		"yen: 5000 (each)":                                                                      "yen!",
 	}
 	for _, typed := range []string{"5000.", "5,000円（税込）", "税込5,000円", "5000円(税別)です。", "5,000 (incl. tax)", "5000 incl. 10% VAT", "¥5,000 tax included",
 		"5000 + tax", "5,000円也", "5000円 ※税抜", "5,000円（消費税10%込）", "5,000 yen (excl. tax)."} {
@@ -311,6 +313,68 @@ func TestMention(t *testing.T) {
 	})
 }
 
+func TestMarksAroundALabelOrAValue(t *testing.T) {
+	check(t, map[string]string{
+		"a) month: 2026-04\nii. yen: 5000":       both,
+		"o   month: 2026-04\n〇金額：5000":           both,
+		"month => 2026-04\nyen: → 5000":          both,
+		"◆対象月\n　⇒2026-04\n◆金額\n　⇒5,000円":         both,
+		"Q1. Month\nA. 2026-04\nQ2. Yen\n• 5000": both,
+		"Month_____2026-04\nYen∶ 5000":           both,
+		"month:- 2026-04\nyen: **5000**":         both,
+		"1. month: 2026-04 2. yen: 5000":         both,
+		"month: 2026-04 - yen: 金5,000円也":         both,
+		"■対象月：2026-04 ■金額：5,000円（内消費税454円）":      both,
+		"yen:- 5000":                             "yen?",
+		"Yen:\n- 5000":                           "yen?",
+		"yen: -5000":                             "yen=-5000",
+		"対象月「2026-04」\n金額／5000":                  "month? yen?",
+		"month: 2026-04 total yen: 5000":         "month? yen=5000",
+		"Please run with month=2026-04 yen=5000": "month? yen=5000",
+	})
+}
+
+func TestLooseRules(t *testing.T) {
+	check(t, map[string]string{
+		"\"month\",\"yen\"\n\"2026-04\",\"5,000\"": "month? yen?",
+		"Urgent!":                                        "urgent?",
+		"Which month should we run?\n2026-04":            "month?",
+		"対象月は、\n2026-04\nです。":                            "month?",
+		"Please run it for month\n2026-04, as agreed.":   "month?",
+		"The total in yen for all of the invoices: 5000": "yen?",
+		"Branch New York":                                "branch?",
+		"note taxi to the airport\nyen 5000":             "note? yen=5000",
+		"branch:\nACME Ltd\n12 High Street":              "branch?",
+		"支店：\n・大阪\n・京都":                                  "branch?",
+		"Month\t\tYen\n2026-04\t5000":                    "month? yen?",
+		"month:\tyen:\n2026-04\t5000":                    both,
+	})
+}
+
+func TestAGreetingAboveTheRequestBeginsNoSignature(t *testing.T) {
+	check(t, map[string]string{
+		"お疲れ様です。\nよろしくお願いします。\n\n【内容】\n支店　大阪\n備考　交通費\n金額　5000":                 "branch=大阪 note=交通費 yen=5000",
+		"Please book this.\nThanks,\nAiko\n\nDetails\nNote:\nTaxi\nYen:\n5000": "note=Taxi yen=5000",
+	})
+}
+
+func TestBusinessCard(t *testing.T) {
+	form := invoiceForm()
+	form.Fields = append(form.Fields, value.Field{Name: "phone", Aliases: []string{"電話"}}, value.Field{Name: "email", Type: value.Email})
+	for text, want := range map[string]string{
+		"yen: 5\n\nRegards,\nAiko\n\nExample GmbH\nPhone: 030-5550100\nSitz: Berlin":   "yen=5",
+		"yen: 5\n\n佐藤\n\n*****\n佐藤 愛子\n電話 03-5550-0100\nemail aiko@example.com\n*****": "yen=5",
+		"yen: 5\n\nAiko Sato | Finance\nPhone: 03-5550-0100 | Email: aiko@example.com": "yen=5",
+		"Hello,\n\nPlease update my details.\nemail: aiko@example.com":                 "email=aiko@example.com",
+		"Hello,\nThanks\n\nACME Ltd\nbranch: Osaka\nphone: 06-5550-0100":               "branch=Osaka phone=06-5550-0100",
+		"Hello,\n-----\nphone: 03-5550-0100\nemail: aiko@example.com\n-----":           "email=aiko@example.com phone=03-5550-0100",
+	} {
+		if got := outcome(form, form.Text(text)); got != want {
+			t.Errorf("%q\n got %q\nwant %q", text, got, want)
+		}
+	}
+}
+
 func prose() []string {
 	return []string{
 		"Nothing is urgent this month.", "Please note that the rate has not changed.", "Please note: the office is closed on Monday.",
@@ -318,7 +382,7 @@ func prose() []string {
 		"The month is almost over.", "Month end is near, so thank you for being quick.", "The amount is in the attached file.", "I will cc Ken next time.",
 		"Rate our service at https://example.com/rate?id=5", "The yen is weak.", "Kind regards", "That is very kind of you.", "Our branch moved 2 weeks ago.",
 		"It is not urgent.", "Urgent ones are marked in red.", "Team: Sales", "Month-end closing: next week", "Tel: 03-5550-0100 | Fax: 03-5550-0101", "We get 20 per month, 5 of them late.",
-		"Amount and due date are as agreed.", "A monthly 300 is usual.", "Sent at 9:00", "Hello\tthere",
+		"Amount and due date are as agreed.", "A monthly 300 is usual.", "Sent at 9:00", "Credit note: attached", "Branch Operations Manager", "Hello\tthere",
 		"お疲れ様です。経理部の佐藤です。", "金額は添付の通りです。", "至急ではありません。", "至急ご確認ください。", "備考は特にありません。", "期日までにお願いします。",
 		"対象月の請求書を3件お送りします。", "大阪支店の佐藤です。", "支店は以下です。", "大阪支店 03-5550-0100", "金額に誤りがあればご連絡ください。", "前回金額：4000円",
 	}

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 
@@ -40,7 +41,7 @@ func (r *reader) withoutOtherLabel(field value.Field, typed string) string {
 }
 
 var (
-	gap      = lazy.Regexp(`^(?:[ \t\x{3000}\x{a0}]*(?:→|⇒|->|=>|…+|\.{3,}|・{2,}|;|；)| +[-–—] |[\t\x{3000}]|[ \x{a0}]{2})[\s\x{3000}\x{a0}]*`)
+	gap      = lazy.Regexp(`^(?:[ \t\x{3000}\x{a0}]*(?:→|⇒|->|=>|…+|\.{3,}|・{2,}|_{2,}|[;；∶꞉﹕︓])| +[-–—] |[\t\x{3000}]|[ \x{a0}]{2})[\s\x{3000}\x{a0}]*`)
 	remarkAt = lazy.Regexp(`^ ?[(（]([^()（）]*)[)）]`)
 )
 
@@ -64,11 +65,26 @@ func (r *reader) noColon(at int) int {
 		return 1
 	case apart && takesAnything(l.Field) && (takesProse(l.Field) || !isSentence(typed)):
 		return r.takeWithRest(l, typed, at, "no colon")
-	case apart && !isSentence(typed), spaced && at < r.closing && isProperName(typed) && l.Type != value.Email && !takesProse(l.Field):
+	case apart && !isSentence(typed), r.fits(l.Field, strings.Trim(typed, looseMarks)) && !takesProse(l.Field),
+		spaced && at < r.closing && isProperName(typed) && l.Type != value.Email && !takesProse(l.Field),
+		spaced && takesAnything(l.Field) && !isSentence(typed) && r.isAmongNoColons(at):
 		r.doubtLine(l.Field, at)
 		return 1
 	}
 	return 0
+}
+
+// looseMarks may stand between a name and its value, or around the value, but have other uses too.
+const looseMarks = " \u3000-–—/／>＞,、.#「」『』【】[]\"'"
+
+// isAmongNoColons reports whether the line above or below is a name and its value with no colon between them.
+func (r *reader) isAmongNoColons(at int) bool {
+	for _, line := range [...]string{r.words(max(at-1, 0)), r.words(at + 1)} {
+		if l, rest, found := r.cutName(line); found && r.fits(l.Field, trim(rest)) && !strings.ContainsAny(rest, ":：=＝") {
+			return true
+		}
+	}
+	return false
 }
 
 // cutName takes a field's name, and any remark, off the start of a line.
@@ -118,9 +134,14 @@ func (r *reader) opensWithName(line string) bool {
 	return named || labelled
 }
 
-// isProperName recognises one word that is not in lower case, such as Osaka.
+var jobTitle = lazy.Regexp(`\b(?:Manager|Director|Officer|Lead|Specialist|Representative|Assistant|Services?|Support|Success|Relations|Team|Department|Details|Information)$`)
+
+// isProperName recognises a few words of which none is in lower case, such as New York.
 func isProperName(text string) bool {
-	return !strings.Contains(text, " ") && unicode.IsLetter(lastRune(text)) && !unicode.IsLower(firstRune(text))
+	const mostWords = 5
+	words := strings.Fields(text)
+	isLower := func(word string) bool { return unicode.IsLower(firstRune(word)) }
+	return len(words) <= mostWords && unicode.IsLetter(lastRune(text)) && !slices.ContainsFunc(words, isLower) && !jobTitle().MatchString(text)
 }
 
 var statementForm = lazy.Regexp(`(?i)^(?: (?:is|should be) (.+?)\.?|は[、 \x{3000}]?(.+?)(?:です|になります|となります|でお願い(?:します|いたします|致します))。?)$`)

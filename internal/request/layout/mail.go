@@ -14,6 +14,7 @@ import (
 // Reply reads the values in an answer to a notice. What it quotes is the robot's own form, and is never read.
 func (f Form) Reply(mail *parse.Mail) Reading {
 	f.Sender = mail.FromName
+	f.Address = mail.From
 	return f.Text(mail.Tabbed)
 }
 
@@ -53,6 +54,7 @@ func (f Form) readEarlier(mails []parse.Earlier, forwarded bool) (found []earlie
 			continue
 		}
 		mail.Forwarded = mail.Forwarded && forwarded
+		f.Address = mail.From
 		reading := f.Text(mail.Text)
 		if !mail.Forwarded {
 			reading.Questions = nil // History is not worth a question unless it plainly has values.

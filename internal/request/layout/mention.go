@@ -42,7 +42,7 @@ func (s spelling) cut(text string) (rest string, found bool) {
 		return "", false
 	}
 	rest = text[len(s.text):]
-	return rest, !joinsWords(lastRune(s.text), firstRune(rest))
+	return rest, !joinsWords(lastRune(s.text), firstRune(rest)) || strings.HasPrefix(rest, "__")
 }
 
 // joinsWords reports whether two characters side by side are in one word. Japanese does not show where words end.
@@ -73,7 +73,7 @@ func (s spelling) each(text string, found func(before, after string) bool) bool 
 	return false
 }
 
-var idiom = lazy.Regexp(`(?:please|kindly|important|side|take|to|quick|nb) $`)
+var idiom = lazy.Regexp(`(?:please|kindly|important|side|take|to|quick|nb|credit|debit|delivery|release) $`)
 
 // longerLabel asks about a label that has a field's name among other words, such as "Total amount" or "ご請求金額".
 func (r *reader) longerLabel(at int) int {
@@ -92,16 +92,16 @@ func (r *reader) longerLabel(at int) int {
 
 func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
 	const mostColumns, mostSpaces = 30, 3
-	if typed == "" || columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces {
+	if typed == "" || len(name) > maxLabel {
 		return false
 	}
+	isLong := columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces
 	name = norm.NFKC.String(name)
 	for _, s := range r.spellings {
-		named := s.each(name, func(before, after string) bool {
-			after = strings.TrimPrefix(after, "s")
-			return !joinsWords(lastRune(s.text), firstRune(after)) && !idiom().MatchString(before) && !someOther().MatchString(before)
-		})
-		if !named || isLittleWord(s.text) || r.inSignature(s.field, at) || otherValue().MatchString(strings.ToLower(name)) {
+		if !s.isIn(name) || r.inSignature(s.field, at) {
+			continue
+		}
+		if isLong && (takesProse(s.field) || !r.fits(s.field, typed)) { // It may be a sentence with a colon in it.
 			continue
 		}
 		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed) && !unicode.IsLower(firstRune(typed))) {
@@ -112,13 +112,22 @@ func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
 	return false
 }
 
+// isIn reports whether the words of a label may mean the field, and not another thing of that name.
+func (s spelling) isIn(label string) bool {
+	named := s.each(label, func(before, after string) bool {
+		after = strings.TrimPrefix(after, "s")
+		return !joinsWords(lastRune(s.text), firstRune(after)) && !idiom().MatchString(before) && !someOther().MatchString(before)
+	})
+	return named && !isLittleWord(s.text) && !otherValue().MatchString(strings.ToLower(label))
+}
+
 // isLittleWord recognises a name that most sentences hold anyway.
 func isLittleWord(name string) bool {
 	return len(name) == 1 || slices.Contains([]string{"to", "from", "for", "by", "on", "at", "in", "no", "of"}, name)
 }
 
 var (
-	someOther  = lazy.Regexp(`(?:\b(?:this|that|last|next|previous|each|every|per|a|one|same) |(?:前回|先月|前月|昨年)の?)$`)
+	someOther  = lazy.Regexp(`(?:\b(?:this|that|last|next|previous|each|every|per|a|one|same|save the) |(?:前回|先月|前月|昨年)の?)$`)
 	connector  = lazy.Regexp(`^(?: ?[:=] ?| (?:is|was|are|of|will be|should be|to|on|by) | ?[はがを][、 ]?)`)
 	amountNext = lazy.Regexp(`(?i)^(?:about |around |約|税込|税抜)?(?:[\p{Sc}\\]|usd|eur|jpy)? ?-?\d`)
 	dateNext   = lazy.Regexp(`(?i)^(?:\d{1,4}[-/.年月]\d|令和|r\d|(?:the )?\d{1,2}(?:st|nd|rd|th)? (?:of )?` + monthName + `\b|` + monthName + ` \d)`)
@@ -130,13 +139,21 @@ var (
 // mention asks about a sentence that has a field's name with something like a value beside it: "Please run it for
 // month 2026-04". A name alone is prose: "Nothing is urgent this month".
 func (r *reader) mention(at int) int {
-	line := norm.NFKC.String(r.words(at))
+	line := r.words(at)
+	if next := firstWord(r.words(at + 1)); !r.names.AnyIn(next) && !r.endsValue(at+1) { // A wrap may part the name from its value.
+		line += joint(line, next) + next
+	}
+	r.doubtMentions(line, at)
+	return 1
+}
+
+func (r *reader) doubtMentions(text string, at int) {
+	text = norm.NFKC.String(text)
 	for _, s := range r.spellings {
-		if !r.hasDoubtsEnough(s.field) && r.mentions(line, s) && !r.inSignature(s.field, at) {
+		if !r.hasDoubtsEnough(s.field) && r.mentions(text, s) && !r.inSignature(s.field, at) {
 			r.doubtLine(s.field, at)
 		}
 	}
-	return 1
 }
 
 // askAboutMixture asks about a code or a month that goes on to mention another field, as in "month: 2026-04 (yen 5000)".
@@ -168,7 +185,7 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 	case link == "" && !strings.HasPrefix(after, " ") && !isWide(lastRune(s.text)):
 		return isNumeric(s.field) && endsInNumber(before)
 	case isNumeric(s.field): // The name may be the unit, as in "5,000 yen".
-		return !isLittleWord(s.text) && (amountNext().MatchString(next) || endsInNumber(before))
+		return !isLittleWord(s.text) && (amountNext().MatchString(next) || endsInNumber(before) && !isTimeSpan(before, after))
 	case s.field.Type == value.Date:
 		return dateNext().MatchString(next)
 	case s.field.Type == value.Boolean:
@@ -181,6 +198,13 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 		return false
 	}
 	return codeNext().MatchString(next) || stated && nameNext().MatchString(next) && !elsewhere().MatchString(next)
+}
+
+var spanOpening = lazy.Regexp(`\b(?:within|takes?|took|last|past|every|after) (?:about |up to )?[\d-]+ $`)
+
+// isTimeSpan knows a number before a name that only tells of time passing: "within 30 days", "3 days ago".
+func isTimeSpan(before, after string) bool {
+	return spanOpening().MatchString(before) || strings.HasPrefix(after, " ago")
 }
 
 func endsInNumber(text string) bool { return unicode.IsDigit(lastRune(strings.TrimSuffix(text, " "))) }

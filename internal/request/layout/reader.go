@@ -14,9 +14,10 @@ import (
 type rule func(r *reader, at int) (lines int)
 
 // rules are tried in this order on each line.
-func rules() [11]rule {
+func rules() [14]rule {
 	return [...]rule{
 		(*reader).disclaimer,
+		(*reader).businessCard,
 		(*reader).table,
 		(*reader).tickBox,
 		(*reader).severalOnALine,
@@ -26,6 +27,8 @@ func rules() [11]rule {
 		(*reader).noColon,
 		(*reader).statement,
 		(*reader).longerLabel,
+		(*reader).namesAlone,
+		(*reader).askedAbove,
 		(*reader).mention,
 	}
 }
@@ -115,6 +118,10 @@ func excerpt(line string) string {
 func (r *reader) take(l label, typed string, at int, rule string) {
 	if l.remark != "" && !keepsMeaning(l.Field, l.remark) {
 		r.doubt(l.Field, at, catalog.RemarkUnclear.With(r.place(at).Text, excerpt(l.remark)))
+		return
+	}
+	if isNumeric(l.Field) && strings.HasPrefix(typed, "- ") && !strings.Contains(r.words(at), " - ") {
+		r.doubtLine(l.Field, at) // The dash may be a minus, a bullet, or the end of ":-".
 		return
 	}
 	r.given[l.Name] = true

@@ -2,6 +2,7 @@ package layout
 
 import (
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -9,12 +10,12 @@ import (
 )
 
 // delimiters may stand between one value and the next label.
-const delimiters = " \t\u3000\u00a0,;/|、，；／｜。"
+const delimiters = " \t\u3000\u00a0,;/|、，；／｜。・•■●◆"
 
 // longestSplit is the most bytes in a line that is searched for several labels.
 const longestSplit = 2000
 
-var conjunction = lazy.Regexp(`(?:,? (?:and|&)|\.)$`)
+var conjunction = lazy.Regexp(`(?:,? (?:and|with|plus|[-–—&+]|\(?\d{1,2}[.)])|\.)$`)
 
 // severalOnALine reads "month: 2026-04, yen: 5000" and "【対象月】4月【金額】5000".
 func (r *reader) severalOnALine(at int) int {
@@ -35,15 +36,31 @@ func (r *reader) severalOnALine(at int) int {
 		return 0
 	}
 	for _, piece := range pieces {
-		if l, typed, found := r.labelled(piece); found && typed != "" {
-			r.take(l, r.withoutOtherLabel(l.Field, typed), at, "several on a line")
-		}
+		r.takePiece(piece, at)
 	}
 	l, typed, _ := r.labelled(line)
 	if typed == "" {
 		return 1
 	}
 	return r.takeWithRest(l, r.withoutOtherLabel(l.Field, typed), at, "several on a line")
+}
+
+// takePiece reads the part of a line that stands before a further label.
+func (r *reader) takePiece(piece string, at int) {
+	l, typed, found := r.labelled(piece)
+	if !found {
+		r.doubtMentions(piece, at)
+		return
+	}
+	typed = r.withoutOtherLabel(l.Field, typed)
+	_, more, _ := strings.Cut(typed, " ")
+	switch {
+	case typed == "":
+	case takesAnything(l.Field) && !takesProse(l.Field) && looksLikeValue(firstWord(typed)) && unicode.IsLower(firstRune(more)):
+		r.doubtLine(l.Field, at) // The words after a code may belong to the next label, as in "month: 4 total yen: 5".
+	default:
+		r.take(l, typed, at, "several on a line")
+	}
 }
 
 // secondLabel returns the offset at which a field's label follows the line's first label and value, or -1.

@@ -3,6 +3,7 @@ package layout
 import (
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/fold"
@@ -52,7 +53,7 @@ func by(mark string) splitter {
 // are in prose too, so they count only between names of fields.
 func (r *reader) splitterFor(at int) splitter {
 	line := r.words(at)
-	if _, typed, found := r.labelled(line); found && typed != "" {
+	if _, typed, found := r.labelled(line); found && typed != "" && !r.isEmptyLabels(typed) {
 		if first, _, _ := strings.Cut(line, "\t"); !strings.HasSuffix(trim(first), ":") && !strings.HasSuffix(trim(first), "：") ||
 			strings.Count(line, "\t") < 2 || strings.Contains(line, "\t\t") {
 			return nil
@@ -76,6 +77,12 @@ func (r *reader) splitterFor(at int) splitter {
 		}
 	}
 	return nil
+}
+
+// isEmptyLabels reports whether what follows a label is only more labels, as in "month:  yen:".
+func (r *reader) isEmptyLabels(typed string) bool {
+	_, named := r.label(firstWord(typed))
+	return named && strings.ContainsRune(":：", lastRune(firstWord(typed))) && strings.ContainsRune(":：", lastRune(typed))
 }
 
 func (r *reader) row(at int, split splitter) row {
@@ -281,6 +288,11 @@ func (r *reader) doubtHeadings(headings row) {
 
 // linesUp reports whether each cell is under its heading. Only tabs keep the place of an empty cell, except at the end.
 func (r *reader) linesUp(w, headings row) bool {
+	for column := 1; column < len(headings.cells) && len(w.cells) < len(headings.cells); column++ {
+		if headings.cells[column] == "" && w.cell(column) != "" { // The headings were spaced out with more tabs.
+			return false
+		}
+	}
 	return len(w.cells) == len(headings.cells) || len(w.cells) < len(headings.cells) && strings.Contains(r.lines[headings.at], "\t")
 }
 
@@ -350,6 +362,9 @@ func (r *reader) valueAmong(l label, w, header row, columns []int) (typed string
 	}
 	if withUnit := candidates[0] + candidates[1]; isNumeric(l.Field) && !hasDigit(candidates[1]) && (r.fits(l.Field, withUnit) || scaleWord().MatchString(candidates[1])) {
 		return withUnit, true
+	}
+	if withMark := candidates[0] + candidates[1]; isNumeric(l.Field) && unicode.Is(unicode.Sc, firstRune(withMark)) && !hasDigit(candidates[0]) {
+		return withMark, true
 	}
 	rival := slices.ContainsFunc(candidates[1:], func(cell string) bool { return r.fits(l.Field, cell) })
 	return candidates[0], r.fits(l.Field, candidates[0]) && !rival

@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"net/url"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -23,6 +24,7 @@ func (r *reader) tidy(field value.Field, typed string) string {
 		return ""
 	}
 	bare := politeEnd().ReplaceAllString(typed, "")
+	bare = emphasis().ReplaceAllString(bare, "$1$2")
 	if isNumeric(field) && !r.parses(field, bare) {
 		bare = withoutTaxRemark(bare)
 	}
@@ -36,15 +38,18 @@ var (
 	// aside is a comment beside a value. One with a number in it may be a second value.
 	aside     = lazy.Regexp(`^(.+?)[\s\x{3000}]*(?:←|<-|※)([^\p{Nd}]*)$`)
 	none      = lazy.Regexp(`^(?:[-‐–—―ー]+|n/?a|none|(?:特に|該当)?(?:なし|無し))$`)
+	emphasis  = lazy.Regexp(`^[*"'“「【金]+([^*"'”」】]+)[*"'”」】]*(円?)$`)
 	politeEnd = lazy.Regexp(`(?:です|になります|となります|でお願い(?:します|いたします|致します)|也)?[.。．,、;!！]?$`)
 )
 
-// taxRemark matches, in folded text, the ways to say whether an amount has tax in it. It holds no number but a rate.
+// taxRemark matches, in folded text, the ways to say whether an amount has tax in it. It holds no number but a rate, or
+// the part of the amount that is tax.
 const (
 	taxRate   = `(?: ?\d{1,2}(?:\.\d)? ?% ?)?`
 	taxName   = taxRate + `(?:sales tax|tax(?:es)?|vat|gst|mwst\.?|ust\.?)` + taxRate
 	taxRemark = `(?:(?:in[ck]l?\.?|including|inclusive of|excl?\.?|excluding|exclusive of|before|after|with|w/o?|without|plus|zzgl\.?|\+) ?` + taxName +
 		`|` + taxName + `[ -](?:included|inclusive|incl\.?|excluded|exclusive|excl\.?|free)|gross|net|brutto|netto|ttc|ht` +
+		`|(?:内|うち)、? ?(?:消費)?税(?:額|等)?` + taxRate + `[ :]?¥?[\d,]+円?|of which ` + taxName + ` \p{Sc}?[\d,.]+` +
 		`|(?:消費)?税` + taxRate + `(?:込み?|抜き?|別|を?含む)(?:価格|金額)?` + taxRate + `|[内外]税|非課税|\+ ?(?:消費)?税)`
 )
 
@@ -58,7 +63,7 @@ func withoutTaxRemark(typed string) string {
 	return taxAround().ReplaceAllString(folded, "")
 }
 
-var linkTarget = lazy.Regexp(`([^\s<])( ?)<((?:mailto|tel|callto|sip|file):|https?://)([^<>\s]+)>`)
+var linkTarget = lazy.Regexp(`([^\s<])( ?)<((?:mailto|tel|callto|sip|file|x-apple-data-detectors):|https?://)([^<>\s]+)>`)
 
 // withoutLinkTargets drops the "<tel:…>" that Outlook's plain text puts straight after a link's words. After a space
 // the sender may have typed it, so there it goes only if it repeats them.
@@ -69,16 +74,35 @@ func withoutLinkTargets(typed string) string {
 	if !strings.Contains(typed, "<") {
 		return typed
 	}
+	if words, target, _ := strings.Cut(typed, " <"); unescaped(target) == words+">" { // Gmail's, after a phone number
+		return words
+	}
 	var kept strings.Builder
 	from := 0
 	for _, at := range linkTarget().FindAllStringSubmatchIndex(typed, -1) {
 		words := typed[from:at[3]]
 		target := strings.TrimSuffix(typed[at[8]:at[9]], "/")
 		glued := at[4] == at[5]
-		if glued || typed[at[6]:at[7]] == "tel:" || strings.HasSuffix(strings.TrimSuffix(words, "/"), target) {
+		if glued || typed[at[6]:at[7]] == "tel:" || repeats(target, words) {
 			kept.WriteString(words)
 			from = at[1]
 		}
 	}
 	return kept.String() + typed[from:]
+}
+
+// repeats reports whether a link's words end with its target, which a gateway may have wrapped in a link of its own.
+func repeats(target, words string) bool {
+	if _, wrapped, found := strings.Cut(target, "?url="); found {
+		wrapped, _, _ = strings.Cut(wrapped, "&")
+		_, target, _ = strings.Cut(unescaped(wrapped), "://")
+	}
+	return target != "" && strings.HasSuffix(strings.TrimSuffix(words, "/"), strings.TrimSuffix(target, "/"))
+}
+
+func unescaped(text string) string {
+	if plain, err := url.PathUnescape(text); err == nil {
+		return plain
+	}
+	return text
 }

@@ -68,11 +68,16 @@ func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
 		return true
 	case wrapped:
 		r.ask(field, catalog.WrapUnclear.With(r.place(next).Text))
-	case prose:
-		r.passOver(r.place(next), catalog.NotPartOfValue.With(field.Title()))
-		r.note(catalog.NoteValueEnds.With(field.Title(), r.place(next).Text))
+	case prose, !isSentence(line):
+		r.leaveOutOf(field, next)
 	}
 	return false
+}
+
+// leaveOutOf tells the sender that a line was not taken for the rest of a value.
+func (r *reader) leaveOutOf(field value.Field, at int) {
+	r.passOver(r.place(at), catalog.NotPartOfValue.With(field.Title()))
+	r.note(catalog.NoteValueEnds.With(field.Title(), r.place(at).Text))
 }
 
 // wasWrapped reports whether line is as long as a mail program leaves one that it breaks before next.

@@ -8,7 +8,7 @@ import (
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
-const passwordWord = `(?:pass ?words?|passcode|\bpwd?\b|パスワード|passwort|kennwort|mot de passe|contraseña|密码|密碼|비밀번호)`
+const passwordWord = `(?:pass ?words?|passcode|\bpwd?\b|パスワード|passwort|kennwort|mot de passe|contraseña|密码|密碼|비밀번호|decryption key|(?:復号|解凍)キー)`
 
 var (
 	// passwordRemark is a remark in a subject that says nothing but "this is the password".
@@ -23,7 +23,10 @@ var (
 	earlierMail   = lazy.Regexp(`(?:previous|earlier|separate|last|preceding|prior) (?:e-?mail|mail|message)|(?:sent|e?mailed)(?: to)?(?: you)? (?:earlier|separately|previously|just now)|(?:just|previously) sent` +
 		`|先ほど|先程|さきほど|先に|別途|別メール|別送|前の?メール|直前|送(?:付|信)(?:いた|致)?し(?:まし)?た|お送り(?:いた|致)?し(?:まし)?た|vorherige|separate[rn]`)
 	lockedFile = lazy.Regexp(`\b(?:files?|attachments?|zip|archive|documents?|download)\b|添付|ファイル|解凍|anhang|datei`)
-	opensFile  = lazy.Regexp(passwordWord + ` (?:for|of|to (?:open|unzip|extract|decrypt)) (?:the |your )?(?:attach|zip|encrypted)|(?:添付ファイル|解凍|開封|復号)(?:の|用)*パスワード`)
+	isLocked   = lazy.Regexp(`encrypted|protected|to (?:open|unzip|extract)|暗号化|保護|開くには|verschlüsselt`)
+	// secretShown is a password that no word could be, since it mixes letters and digits.
+	secretShown = lazy.Regexp(passwordWord + `(?:[^\n]{0,40}(?:[:\]】は=]| is)|[^\n]*\n)\s*[「"\[]?[!-~]*(?:\d[!-~]*[a-z]|[a-z][!-~]*\d)`)
+	opensFile   = lazy.Regexp(passwordWord + ` (?:for|of|to (?:open|unzip|extract|decrypt)) (?:the |your )?(?:attach|zip|encrypted)|(?:添付ファイル|解凍|開封|復号)(?:の|用)*パスワード`)
 )
 
 // IsPasswordMail reports whether a mail without files only gives the password for an earlier mail's files. A request
@@ -50,12 +53,22 @@ func IsPasswordMail(subject, text string, hasValues bool) bool {
 	case tagged:
 		return passwordShown().MatchString(text) || forFile || opensFile().MatchString(text)
 	}
-	return shown && (forFile || opensFile().MatchString(text))
+	return shown && (forFile || opensFile().MatchString(text) || givesOnlyASecret(subject, text))
+}
+
+// givesOnlyASecret knows a password by its look, in a mail that says little else, or speaks of a locked file or of an
+// earlier mail.
+func givesOnlyASecret(subject, text string) bool {
+	const fewWords = 120 // bytes
+	if !secretShown().MatchString(text) || aboutPassword().MatchString(subject+"\n"+text) {
+		return false
+	}
+	return len(text) <= fewWords || earlierMail().MatchString(text) || lockedFile().MatchString(text) && isLocked().MatchString(text)
 }
 
 // mentionsPassword spares most mails the patterns.
 func mentionsPassword(lower string) bool {
-	for _, part := range [...]string{"pass", "pw", "ｐｗ", "パスワード", "ﾊﾟｽﾜｰﾄﾞ", "kennwort", "contraseña", "密", "비밀번호"} {
+	for _, part := range [...]string{"pass", "pw", "ｐｗ", "パスワード", "ﾊﾟｽﾜｰﾄﾞ", "kennwort", "contraseña", "密", "비밀번호", "decryption", "キー"} {
 		if strings.Contains(lower, part) {
 			return true
 		}

@@ -47,6 +47,8 @@ func TestWhichTab(t *testing.T) {
 	wantRefusal(t, []File{tabs("March="+header+"|Z,1", "April*="+header+"|A,1")}, orders(), `"March", "April"`, "hide or delete")
 	wantRefusal(t, []File{tabs("Example="+header+"|Z,1", "Form="+header)}, orders(), `tab "Form"`, "no rows")
 	wantRefusal(t, []File{tabs("Example="+header+"|Z,1", "Form=code,qty|A,1")}, orders(), "missing a required column")
+	wantRefusal(t, []File{tabs("March="+header+",price|Z,1,2", "April*=code,qty,price|A,1,2")}, orders(), "missing a required column")
+	wantRows(t, read(t, "a.xlsx", tabs("Prices*=code,price|Z,1", "How to fill in="+header+"|Z,1", meant).Data, orders()), "2 A 1")
 	wantRows(t, read(t, "a.xlsx", tabs("sample="+header+"|A,1").Data, orders()), "2 A 1")
 }
 

@@ -10,20 +10,27 @@ import (
 
 // exampleWords mark a form's example. The others may as well be what is ordered: a sample.
 const (
-	exampleWords = `example|e\.g\.?|eg\.|ex\.|(?:記入|入力|記載|作成|申請)(?:例|見本)|例|beispiel|bsp\.?|z\. ?b\.|exemple|ejemplo|esempio|exemplo|voorbeeld|示例|范例|範例|예시`
-	sampleWords  = `sample|ex|eg|見本|サンプル|muster`
+	exampleWords = `(?:for )?example|e\.g\.?|eg\.|ex\.|(?:記入|入力|記載|作成|申請)(?:例|見本|サンプル)|例|beispiel|bsp\.?|z\. ?b\.|exemple|ejemplo|esempio|exemplo|voorbeeld|示例|范例|範例|예시`
+	sampleWords  = `sample|ex|eg|見本|サンプル|muster|demo|dummy|template|ダミー`
+	deleteWords  = `(?:delete|remove|overwrite|do not|削除|消して|上書き)`
 	opening      = `^[(\[【<《※*←→↓↑ ]*`
-	closing      = ` ?\d?[)\]】>》:←→↓↑*。. ]*$`
+	closing      = ` ?\d?[)\]】>》:←→⇒▶↓↑*。. ]*$`
 )
 
 var (
 	// The mark is all of a cell: "記入例", "Example row - please delete".
 	exampleMark = lazy.Regexp(opening + `(?:(?:this (?:row |line )?is )?(?:just |only )?(?:an? )?|この行は|これは)(?:(?:` + exampleWords + `)(?: row| line| only|です|行)?|sample (?:row|line|data|entry))` +
-		`(?:\W.*(?:delete|remove|overwrite|do not|削除|消して|上書き).*)?` + closing)
-	sampleMark = lazy.Regexp(opening + `(?:` + sampleWords + `)` + closing)
+		`(?:\W.*` + deleteWords + `.*)?` + closing)
+	// The cell tells the sender what to do with the row: "Please delete this sample row".
+	exampleAdvice = lazy.Regexp(opening + `(?:(?:please )?(?:delete|remove|overwrite) this (?:example|sample)\b|sample\W+(?:please )?(?:delete|remove|overwrite|do not (?:edit|delete|change))` +
+		`|(?:この行は|これは)?(?:サンプル|見本)です|この(?:ように|例のように)(?:入力|記入))`)
+	// The value only shows where one goes: "XXXX", "○○商事", "<code>", "EXAMPLE-001".
+	placeholder = lazy.Regexp(`^(?:x{3,}(?:[ -]x+)*$|[○〇◯●×]{2}|<[^<>@]+>$|example[-_ ]?\d+$)|\S *[(\[【](?:` + sampleWords + `)[)\]】]$`)
+	sampleMark  = lazy.Regexp(opening + `(?:` + sampleWords + `)` + closing)
 	// The mark is part of a value: "例) A-1", "e.g. A-1", "A-1 (example)".
 	markedValue = lazy.Regexp(opening + `(?:(?:` + exampleWords + `|ex) ?\d?[)\]】>》:]|e\.g\.|例 |z\. ?b\.) *\S|\S *[(\[【](?:` + exampleWords + `)[)\]】]$`)
-	exampleTab  = lazy.Regexp(`(?:^|[^\pL])(?:examples?|samples?|例|見本|サンプル|beispiel|muster|exemple|ejemplo|示例|范例|範例|예시)(?:$|[)】]| ?\d| sheet| data)|(?:記入|入力|記載|作成)(?:例|見本|方法)`)
+	exampleTab  = lazy.Regexp(`(?:^|[^\pL])(?:examples?|samples?|例|見本|サンプル|beispiel|muster|exemple|ejemplo|示例|范例|範例|예시)(?:$|[)】]| ?\d| sheet| data)` +
+		`|(?:記入|入力|記載|作成)(?:例|見本|方法|要領|サンプル)|^examples? ?[(_-]|^sample ?(?:\(|sheet)|^(?:instructions?$|how to |書き方)`)
 	// The heading of a column that numbers the rows.
 	numberHeading = lazy.Regexp(`^(?:no\.?|nr\.?|#|row|line|item|pos\.?|番号|項番|行|連番|)$`)
 )
@@ -31,7 +38,7 @@ var (
 func isExampleTab(name string) bool { return exampleTab().MatchString(fold.String(name)) }
 
 // Text without one of the exampleStems is spared the patterns.
-var exampleStems = strings.Fields("例 見本 サンプル 예시 ex eg e.g sample beispiel bsp z. ejemplo esempio voorbeeld muster")
+var exampleStems = strings.Fields("例 見本 サンプル 예시 ex eg e.g sample beispiel bsp z. ejemplo esempio voorbeeld muster demo dummy template ダミー このように")
 
 // example knows a form's example by its mark. Among the items, a mark counts only in the first cell or a required
 // one, since a note may say anything.
@@ -44,6 +51,9 @@ func (r *reading) example(e entry) verdict {
 		doubt.ask = catalog.SheetPerhapsExample
 	}
 	atTop := len(r.rows) == 0
+	if atTop && r.hasPlaceholder(e) {
+		doubt.ask = catalog.SheetPerhapsExample
+	}
 	for i, c := range labelCells(r.written(e)) {
 		is := r.marksOf(c)
 		if !is.example && !is.sample && !is.markedValue {
@@ -64,6 +74,15 @@ func (r *reading) example(e entry) verdict {
 		}
 	}
 	return doubt
+}
+
+func (r *reading) hasPlaceholder(e entry) bool {
+	for i, c := range e.declared {
+		if f := r.columns[i].Field; needed(f) && isFreeText(f) && placeholder().MatchString(label(c.text)) {
+			return true
+		}
+	}
+	return false
 }
 
 // noteExampleLabel knows a row that only announces an example. The row under it may be that, or the first item.

@@ -114,6 +114,28 @@ func (h *header) columnAt(at int) *column {
 	return nil
 }
 
+// numberColumn returns the place of a first column that only numbers the rows, or 0.
+func (h *header) numberColumn() int {
+	if len(h.headings.cells) == 0 {
+		return 0
+	}
+	first := h.headings.cells[0]
+	if h.columnAt(first.column) != nil || len(first.text) > maxLabel || !numberHeading().MatchString(label(first.text)) {
+		return 0
+	}
+	return first.column
+}
+
+// isTwinOf reports whether h is other with a heading or two misspelt.
+func (h *header) isTwinOf(other *header) bool {
+	for i, c := range h.columns {
+		if c.at > 0 && c.at != other.columns[i].at {
+			return false
+		}
+	}
+	return h.named >= 2 && len(h.headings.cells) == len(other.headings.cells)
+}
+
 func (h *header) lacking() (fields []value.Field) {
 	for _, c := range h.columns {
 		if c.at == 0 && needed(c.Field) {

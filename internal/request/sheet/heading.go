@@ -105,7 +105,7 @@ func (s *search) matchWord(heading string) match {
 		return match{}
 	}
 	for at, r := range text {
-		if at == 0 || r != ' ' && r != '_' && !isEastAsian(r) {
+		if at == 0 || unicode.IsLetter(r) && !isEastAsian(r) {
 			continue
 		}
 		for _, part := range []string{text[at:], text[:at]} {
@@ -118,7 +118,7 @@ func (s *search) matchWord(heading string) match {
 }
 
 var (
-	ornaments = lazy.Regexp(`^(?:\d{1,2}[.):]? *|[■□●○◆◇▼★☆◎・#]+)|[■□●○◆◇▼★☆◎.?:]+$`)
+	ornaments = lazy.Regexp(`^(?:\d{1,2}[.):]? *|[■□●○◆◇▼★☆◎・#@]+|税込|税抜)|[■□●○◆◇▼★☆◎†‡.?:]+$`)
 	brackets  = lazy.Regexp(`\([^()]*\)|\[[^\[\]]*\]|【[^【】]*】|<[^<>]*>|〔[^〔〕]*〕|《[^《》]*》`)
 	footnote  = lazy.Regexp(`(?is)(\S)\s*(?:[※*].*|必須|任意|[\s,-]+(?:required|optional|e\.g\..*)|\s例[:)].*)$`)
 	ending    = lazy.Regexp(`(?i)(?:s|欄|日|[ _]date)$`)

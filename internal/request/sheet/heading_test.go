@@ -29,10 +29,10 @@ func readCSV(t *testing.T, rows string) *Sheet {
 
 func TestHeadingRules(t *testing.T) {
 	for rule, headings := range map[string][]string{
-		"withoutOrnaments": {"3. Price", "③単価", "★単価", "Price?"},
+		"withoutOrnaments": {"3. Price", "③単価", "★単価", "Price?", "Price†", "＠単価", "税抜単価"},
 		"withoutRemarks":   {"Price (EUR)", "単価（円）", "Price [€]", "単価\n(税抜)", "【単価】", "単価 ※半角", "単価必須", "Price - optional", "値段 (price)", "Price (max 1000)"},
 		"eachLanguage":     {"単価\nPrice", "値段\nprice", "Price 値段", "Preis / Price", "Preis\nPrice", "単価\nUnit cost (JPY)", "Price/kg"},
-		"withoutUnit":      {"Price EUR", "Price in €", "単価 円", "単価円", "Price\nper unit", "price_usd", "Price excl. VAT"},
+		"withoutUnit":      {"Price EUR", "Price in €", "単価 円", "単価円", "Price\nper unit", "price_usd", "Price – EUR", "Price excl. VAT"},
 		"withoutEnding":    {"Prices", "単価欄"},
 	} {
 		for _, heading := range headings {
@@ -47,7 +47,7 @@ func TestHeadingRules(t *testing.T) {
 func TestHeadingsThatAreNotSimplyTheName(t *testing.T) {
 	for want, headings := range map[fit][]string{
 		doubtful:  {"単価（千円）", "Price (thousands)", "Price ('000)", "Price (kEUR)", "Price per 100 (x1000)", "Price (old)", "単価(前回)", "Total\nPrice", "数量（ダース）"},
-		similar:   {"Unit price", "Unit\nprice", "希望納期", "Price net", "Supplier code", "Code date", "Price / quantity"},
+		similar:   {"Unit price", "Unit\nprice", "希望納期", "Price net", "Price1", "Supplier code", "Code date", "Price / quantity"},
 		unrelated: {"Barcode", "Total price", "前回単価", "Unit (quantity)", "Denote", "Priceless"},
 	} {
 		for _, heading := range headings {

@@ -48,7 +48,7 @@ func (r *reading) marksOf(c cell) marks {
 		m.total = strengthOf(text)
 	}
 	if slices.ContainsFunc(exampleStems, holds) {
-		m.example = exampleMark().MatchString(text)
+		m.example = exampleMark().MatchString(text) || exampleAdvice().MatchString(text)
 		m.sample = sampleMark().MatchString(text)
 		m.markedValue = markedValue().MatchString(text)
 	}

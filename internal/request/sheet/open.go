@@ -88,16 +88,26 @@ func (s *search) openTabs(file File) ([]*table, error) {
 		return nil, err
 	}
 	var tables []*table
+	var nearOnOpenTab *header
 	for _, w := range book.visible {
+		nearest := s.nearest
 		h, err := s.find(w.records)
 		if err != nil {
 			return nil, err
+		}
+		if w.open && h == nil && s.nearest != nearest {
+			nearOnOpenTab = s.nearest
 		}
 		if h != nil {
 			layout.Worksheet = w.name
 			layout.Part = w.part
 			tables = append(tables, &table{header: h, layout: layout, records: w.records, worksheet: w})
 		}
+	}
+	// Last month's tab must not run because the one that was filled in has a wrong heading.
+	if nearOnOpenTab != nil && slices.ContainsFunc(tables, func(t *table) bool { return nearOnOpenTab.isTwinOf(t.header) }) {
+		s.nearest = nearOnOpenTab
+		return nil, nil
 	}
 	return tables, nil
 }

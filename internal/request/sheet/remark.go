@@ -49,7 +49,7 @@ var units = [][]string{
 
 var (
 	unitWord   = lazy.Regexp(`[a-zü]+|[円¥€$£元個点本枚台箱%]|ユーロ|ドル|ケース|時間`)
-	unitEnding = lazy.Regexp(`(?i)[\s,_]+(?:in |per )?(?:` + unitSpellings() + `|(?:incl|excl)\.? (?:vat|tax)|税込み?|税抜き?)$|[円€$¥£%]$`)
+	unitEnding = lazy.Regexp(`(?i)[\s,_–-]+(?:in |per )?(?:` + unitSpellings() + `|(?:incl|excl)\.? (?:vat|tax)|税込み?|税抜き?)$|[円€$¥£%]$`)
 )
 
 func unitSpellings() string {

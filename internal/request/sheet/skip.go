@@ -41,7 +41,7 @@ type verdict struct {
 }
 
 // skipRules know the rows that are no items. The first with a verdict decides.
-var skipRules = []func(*reading, entry) verdict{(*reading).struckOut, (*reading).example, (*reading).unfilled, (*reading).total, (*reading).remark}
+var skipRules = []func(*reading, entry) verdict{(*reading).struckOut, (*reading).example, (*reading).unfilled, (*reading).total, (*reading).remark, (*reading).instructions}
 
 // judge applies the rules, unless the sender insists on the row.
 func (r *reading) judge(e entry, insisted bool) verdict {
@@ -143,6 +143,9 @@ var (
 // remark knows a footnote or a closing line that stands alone in a declared column.
 func (r *reading) remark(e entry) verdict {
 	written := r.written(e)
+	if len(written) == 2 && r.isNumbered(e) {
+		written = written[1:]
+	}
 	if len(written) != 1 || written[0].kind != typed {
 		return verdict{}
 	}
@@ -150,6 +153,21 @@ func (r *reading) remark(e entry) verdict {
 	isProse := strings.Contains(text, " ") || hasEastAsian(text) || strings.IndexAny(text, "#*") != 0 // unlike "#1042"
 	if closingLine().MatchString(text) || r.lacksRequired(e) && isProse && remarkStart().MatchString(text) {
 		return verdict{skip: remarkRow}
+	}
+	return verdict{}
+}
+
+var instruction = lazy.Regexp(`^[(<]?(?:please )?(?:enter|fill in|type|select|choose) (?:the|a|an|your) |を(?:入力|記入|選択)(?:して(?:ください|下さい)|します)?[。)]?$`)
+
+// instructions knows a row under the header that says what to write in a required column.
+func (r *reading) instructions(e entry) verdict {
+	if len(r.rows) > 0 || slices.ContainsFunc(e.declared, func(c cell) bool { return c.kind != typed || hasDigit(c.text) }) {
+		return verdict{}
+	}
+	for i, c := range e.declared {
+		if f := r.columns[i].Field; needed(f) && !isFreeText(f) && instruction().MatchString(label(c.text)) {
+			return verdict{skip: remarkRow}
+		}
 	}
 	return verdict{}
 }

@@ -45,19 +45,25 @@ func wantOutlines(t *testing.T, header string, cases map[string]string) {
 
 func TestExampleRule(t *testing.T) {
 	wantOutlines(t, "No.,code,quantity,note,kind", map[string]string{
-		"Example,Z,1|1,A,4":                          "example run",
-		"記入例,Z,1|（例２）,Y,1|1,A,4":                     "example example run",
-		"Sample,Z,1|1,A,4|e.g.,Z,1":                  "example run example",
-		"1,例）Z-0,1|2,e.g. Z,1|3,Z (example),1|4,A,4": "example example example run",
-		"1,Z,1,←記入例|2,A,4":                           "example run",
-		"1,Z,1,Example - delete this row|2,A,4":      "example run",
-		"1,Z,1,この行は記入例です|2,A,4":                      "example run",
-		"1,SAMPLE,1|2,A,4":                           "wrong run",
-		",【記入例】|,Z,1|,A,4":                           "example wrong run",
-		"例,,|1,A,4":                                  "run",
-		"1,A,4,sample,Sample|2,B,1,example":          "run run",
-		"1,A,4,e.g. at the door|2,B,1,記入例を参照":        "run run",
-		"1,EX-1,4|2,Example Ltd,1|3,例会費,2|4,EX1,9":   "run run run run",
+		"Example,Z,1|1,A,4":                                  "example run",
+		"記入例,Z,1|（例２）,Y,1|1,A,4":                             "example example run",
+		"Sample,Z,1|1,A,4|e.g.,Z,1":                          "example run example",
+		"1,例）Z-0,1|2,e.g. Z,1|3,Z (example),1|4,A,4":         "example example example run",
+		"1,Z,1,←記入例|2,A,4":                                   "example run",
+		"1,Z,1,Example - delete this row|2,A,4":              "example run",
+		"1,Z,1,この行は記入例です|2,A,4":                              "example run",
+		"1,SAMPLE,1|2,A,4":                                   "wrong run",
+		",【記入例】|,Z,1|,A,4":                                   "example wrong run",
+		"記入例⇒,Z,1|入力サンプル,Z,1|For example,Z,1|Demo,Z,1|1,A,4": "example example example example run",
+		"0,Z,1,Please delete this sample row|0,Z,1,サンプルです|0,Z,1,←このように入力してください|1,A,4": "example example example run",
+		"1,XXXX,1|2,A,4":                           "wrong run",
+		"1,○○商事,1|2,A,4":                           "wrong run",
+		"1,EXAMPLE-001,1|2,A,4":                    "wrong run",
+		"1,サンプル商事,1|2,XXXL,4":                      "run run",
+		"例,,|1,A,4":                                "run",
+		"1,A,4,sample,Sample|2,B,1,example":        "run run",
+		"1,A,4,e.g. at the door|2,B,1,記入例を参照":      "run run",
+		"1,EX-1,4|2,Example Ltd,1|3,例会費,2|4,EX1,9": "run run run run",
 	})
 }
 
@@ -78,6 +84,31 @@ func TestTotalRule(t *testing.T) {
 		"A,4|B,5|C,9|SUM-1,7|Summer,25":                "run run run run run",
 		"A,1|SUM-100,1|Osaka total,7":                  "run run wrong",
 		"A,4|,4":                                       "run wrong",
+	})
+}
+
+func TestARowWithoutItsNumberMayBeATotal(t *testing.T) {
+	wantOutlines(t, "No.,code,quantity", map[string]string{
+		"1,A,2|2,B,5|,All items,7": "run run wrong",
+		"1,A,2|2,B,5|,Average,3":   "run run total",
+		"1,A,2|2,B,5|3,C,7|,D,1":   "run run run run",
+		"1,A,2|2,以下余白":             "run remark",
+	})
+}
+
+func TestATotalThatPicksItsCells(t *testing.T) {
+	for formula, want := range map[string]bool{"SUM(C2:C8)": true, "C4+C8": true, "SUM(C2:C3,$C$6:$C$7)": true, "C8+D9": false, "C8+1": false, "C8": false} {
+		if sumsAbove(formula, 3, 9) != want {
+			t.Errorf("%s in C9: want %t", formula, want)
+		}
+	}
+}
+
+func TestInstructionsRule(t *testing.T) {
+	wantOutlines(t, "code,quantity", map[string]string{
+		"品番を入力,数量を入力してください|A,1":             "remark run",
+		"Enter the code,Enter a number|A,1": "remark run",
+		"Enter the Dragon,1|B,many":         "run wrong",
 	})
 }
 

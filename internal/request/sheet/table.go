@@ -38,8 +38,10 @@ type reading struct {
 	questions    []catalog.Text
 	above        []cell // the declared cells of the last item, for ditto marks
 	sums         sums
-	exampleUntil int // the last row that an example's mark reaches
-	exampleLabel int // a row that says "Example" and nothing else
+	exampleUntil int  // the last row that an example's mark reaches
+	exampleLabel int  // a row that says "Example" and nothing else
+	numbering    int  // the column that numbers the rows, or 0
+	lastNumbered bool // the last item had its number
 
 	problemText int
 	problems    map[catalog.Text]catalog.Text // one copy of each, since rows tend to be wrong alike
@@ -54,11 +56,16 @@ type entry struct {
 // own reports whether a declared cell has a value of its own.
 func own(c cell) bool { return !c.empty() && !c.covered }
 
+func (r *reading) isNumbered(e entry) bool {
+	return r.numbering > 0 && hasDigit(e.at(r.numbering).text)
+}
+
 func (r *reading) hasRows() bool { return r.pending || len(r.rows) > 0 }
 
 func (t *table) read(s *search) *reading {
 	r := &reading{table: t, search: s, sums: newSums(len(t.columns)), marks: map[string]marks{}, problems: map[catalog.Text]catalog.Text{}}
 	t.layout.HeaderRow = t.row
+	r.numbering = t.numberColumn()
 	err := r.all()
 	if err == nil {
 		err = r.placeResults()
@@ -165,6 +172,7 @@ func (r *reading) take(e entry) error {
 		r.hidden = append(r.hidden, strconv.Itoa(e.number))
 	}
 	r.askAboutHeadings(e)
+	r.lastNumbered = r.isNumbered(e)
 	r.pending = true
 	r.rows = append(r.rows, row)
 	return nil

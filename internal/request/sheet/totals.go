@@ -20,7 +20,8 @@ func (r *reading) total(e entry) verdict {
 	}
 	mark, strength := r.totalLabel(r.written(e))
 	incomplete := r.lacksRequired(e)
-	if strength == noLabel && !incomplete {
+	unnumbered := r.lastNumbered && e.at(r.numbering).empty()
+	if strength == noLabel && !incomplete && !unnumbered {
 		return verdict{}
 	}
 	added := r.sums.rowsAddingUpTo(r.amounts(e))
@@ -32,7 +33,8 @@ func (r *reading) total(e entry) verdict {
 	var certain, possible bool
 	switch strength {
 	case noLabel:
-		certain = bare && added > 1
+		certain = incomplete && bare && added > 1
+		possible = unnumbered && added > 1
 	case faintLabel:
 		certain = bare && (added > 1 || added == 1 && incomplete)
 		possible = bare && added == 1
@@ -95,6 +97,7 @@ const (
 var totalWords = map[string]labelStrength{
 	"total": plainLabel, "totals": plainLabel, "sum": plainLabel, "summe": plainLabel, "gesamt": plainLabel, "totale": plainLabel,
 	"totaal": plainLabel, "suma": plainLabel, "ergebnis": plainLabel, "計": plainLabel, "集計": plainLabel, "计": plainLabel, "계": plainLabel,
+	"average": plainLabel, "平均": plainLabel, "σ": plainLabel, "carriedforward": plainLabel, "broughtforward": plainLabel, "繰越": plainLabel,
 	"subtotal": certainLabel, "subtotals": certainLabel, "grandtotal": certainLabel, "gesamtsumme": certainLabel, "zwischensumme": certainLabel,
 	"gesamtergebnis": certainLabel, "totalgénéral": certainLabel, "soustotal": certainLabel, "subtotale": certainLabel, "subtotaal": certainLabel,
 	"totalamount": certainLabel, "totalquantity": certainLabel, "totalfor": certainLabel,
@@ -117,7 +120,7 @@ func (r *reading) totalLabel(cells []cell) (found cell, strength labelStrength) 
 }
 
 // Text without one of the totalStems is no label.
-var totalStems = strings.Fields("tota sum gesamt ergebnis 計 计 계 総額")
+var totalStems = strings.Fields("tota sum gesamt ergebnis 計 计 계 総額 average 平均 σ forward 繰越")
 
 // strengthOf judges folded text that holds one of the totalStems.
 func strengthOf(text string) labelStrength {
@@ -204,11 +207,28 @@ var sumForm = lazy.Regexp(`^=?(?:SUM\(|SUBTOTAL\(\d+, ?)(?:\$?([A-Z]+)\$?\d+:\$?
 func sumsAbove(formula string, column, row int) bool {
 	m := sumForm().FindStringSubmatch(formula)
 	if m == nil {
-		return false
+		return addsCellsAbove(formula, column, row)
 	}
 	if m[1] == "" {
 		return strings.Contains(formula, "SUBTOTAL") // a SUM of a table's column may stand in every row
 	}
 	last, _ := strconv.Atoi(m[3])
 	return m[1] == m[2] && m[1] == columnName(column) && last < row
+}
+
+var (
+	additionForm = lazy.Regexp(`^=?\+?(?:SUM\()?\$?[A-Z]+\$?\d+(?:[+,:]\$?[A-Z]+\$?\d+)+\)?$`)
+	reference    = lazy.Regexp(`([A-Z]+)\$?(\d+)`)
+)
+
+// addsCellsAbove knows a total that picks its cells, as "=C4+C9" does under two subtotals.
+func addsCellsAbove(formula string, column, row int) bool {
+	if !additionForm().MatchString(formula) {
+		return false
+	}
+	isElsewhere := func(parts []string) bool {
+		number, _ := strconv.Atoi(parts[2])
+		return parts[1] != columnName(column) || number >= row
+	}
+	return !slices.ContainsFunc(reference().FindAllStringSubmatch(formula, -1), isElsewhere)
 }

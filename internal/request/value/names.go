@@ -92,10 +92,11 @@ type Pair struct {
 
 const (
 	separators = ":：=＝"
-	bullets    = " \t\u3000\u00a0・･•◦·-－–*＊+■□●○◆◇▼▽▶►★☆◎※"
+	bullets    = " \t\u3000\u00a0・･•◦·-－–*＊+■□●○〇◆◇▼▽▶►▷▪‣★☆◎※→⇒➡➢➤§Ø"
 )
 
-var numbering = lazy.Regexp(`^(?:[(（]?[0-9０-９]{1,2}[.)．）、]|[①-⑳])[ \t\x{3000}]*`)
+// numbering also knows the "o" that is Word's bullet in plain text.
+var numbering = lazy.Regexp(`^(?:[(（]?(?:Q?[0-9０-９]{1,2}|[ア-コ])[.)．）、]|[①-⑳]|\(?(?:[a-zA-Z]|[ivx]{2,4})(?:\)|\. )|o(?:\t| {2}))[ \t\x{3000}]*`)
 
 // Lines returns, in order, the `name: value` lines of text that name a field. Other lines are prose, and a
 // line with no value is part of a form that was not filled in.
