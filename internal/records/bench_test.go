@@ -1,8 +1,12 @@
 package records
 
 import (
+	"cmp"
+	"flag"
 	"fmt"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"strconv"
 	"testing"
 	"time"
@@ -44,27 +48,36 @@ func fill(b *testing.B, r *rig, jobs int) {
 			news = database.News{}
 		}
 	}
-	r.record()
 }
+
+var millionDir = flag.String("million", "", "a folder that keeps BenchmarkMillion's database, so that it is filled only once")
 
 // BenchmarkMillion times the first page of 50 among a million jobs in SQLite, opening the database each time.
 func BenchmarkMillion(b *testing.B) {
-	r := newRig(b, sqliteAndFolder(b))
-	fill(b, r, 1_000_000)
+	path := filepath.Join(cmp.Or(*millionDir, b.TempDir()), "records.db")
+	r := newRig(b, pair{table: fmt.Sprintf("[records]\ndatabase = %q\n", "sqlite:"+path)})
+	if _, err := os.Stat(path); err != nil {
+		fill(b, r, 1_000_000)
+	}
+	r.record()
 	month := Period{Since: time.Now().AddDate(-3, -1, 0), Until: time.Now().AddDate(-3, 0, 0)}
 	for name, query := range map[string]Query{
-		"all":             {},
-		"two-kanji":       {Search: "出張"},
-		"two-kanji-rare":  {Search: "慶弔"},
-		"two-kanji-none":  {Search: "張宿"},
-		"words-none":      {Search: "大阪 osaka"},
-		"latin":           {Search: "saka trip"},
-		"number":          {Search: "123456"},
-		"state":           {State: queue.Cancelled},
-		"process-month":   {Process: "order", Period: month},
-		"requester":       {From: "user7@example.com"},
-		"approver":        {Approver: "boss7@example.com"},
-		"approver-search": {Approver: "boss7@example.com", Search: "出張"},
+		"all":                {},
+		"two-kanji":          {Search: "出張"},
+		"two-kanji-rare":     {Search: "慶弔"},
+		"two-kanji-none":     {Search: "張宿"},
+		"words-none":         {Search: "大阪 osaka"},
+		"latin":              {Search: "saka trip"},
+		"number":             {Search: "123456"},
+		"state":              {State: queue.Cancelled},
+		"process-month":      {Process: "order", Period: month},
+		"requester":          {From: "user7@example.com"},
+		"approver":           {Approver: "boss7@example.com"},
+		"sender-part":        {From: "user49"},
+		"approver-part":      {Approver: "boss49"},
+		"approver-part-none": {Approver: "nobody"},
+		"state-search-none":  {State: queue.Cancelled, Search: "出張"},
+		"approver-search":    {Approver: "boss7@example.com", Search: "出張"},
 	} {
 		b.Run(name, func(b *testing.B) {
 			query.Newest = true
@@ -77,7 +90,7 @@ func BenchmarkMillion(b *testing.B) {
 			}
 		})
 	}
-	for name, query := range map[string]MailQuery{"mails": {}, "mails-ignored": {Action: "ignore"}, "mails-rare": {Search: "慶弔"}} {
+	for name, query := range map[string]MailQuery{"mails": {}, "mails-ignored": {Action: "ignore"}, "mails-rare": {Search: "慶弔"}, "mails-sender": {From: "user7@example.com"}} {
 		b.Run(name, func(b *testing.B) {
 			query.Newest = true
 			query.Limit = 50

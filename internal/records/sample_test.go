@@ -19,6 +19,7 @@ func TestSampleOfVersion1Opens(t *testing.T) {
 	equal(t, r.find(Query{Search: "出張", Approver: boss}), payment)
 	equal(t, r.find(Query{Parent: batch}), batch+"-2 "+batch+"-3")
 	equal(t, r.mails(MailQuery{Action: "reject"}), "<Osaka>")
+	equal(t, r.mails(MailQuery{Search: "saka"}), "<Osaka>")
 	files, err := r.evidence(payment)
 	must(t, err)
 	equal(t, files["input/bill.txt"], "the bill")
@@ -28,5 +29,7 @@ func TestSampleOfVersion1Opens(t *testing.T) {
 	contains(t, files["o.csv"], "A2,completed,booked")
 	equal(t, files["output/row 3 - slip.txt"], "x\n")
 	r.reconcile()
-	equal(t, r.holder("a1"), batch+"-2")
+	holder, err := r.q.KeyHolder(t.Context(), "rows", "a1")
+	must(t, err)
+	equal(t, holder, batch+"-2")
 }

@@ -5,6 +5,7 @@ package benchmark
 import (
 	"encoding/binary"
 	"fmt"
+	"strings"
 	"testing"
 )
 
@@ -38,10 +39,6 @@ func BenchmarkRecords(b *testing.B) {
 func BenchmarkOffice(b *testing.B) {
 	const mailsADay, mailsATick, days = 500, 25, 2
 	r := setUp(b, mailrun(b), withRecords)
-	used := func() (bytes float64) {
-		_, _ = fmt.Sscan(r.redis.InfoMap(b.Context(), "memory").Item("Memory", "used_memory"), &bytes)
-		return bytes
-	}
 	file := noise(1_500_000)
 	var evenings []float64
 	for range days {
@@ -52,10 +49,41 @@ func BenchmarkOffice(b *testing.B) {
 			}
 			r.tick()
 		}
-		evenings = append(evenings, used())
+		evenings = append(evenings, r.memory("used_memory"))
 	}
 	r.finished(days * mailsADay)
 	growth := (evenings[days-1] - evenings[0]) / (days - 1)
+	r.report("peak-MB", r.memory("used_memory_peak")/1e6)
 	r.report("MB/day", growth/1e6)
 	r.report("MB-after-90-days", (evenings[0]+89*growth)/1e6)
+}
+
+// BenchmarkRoom sends a sheet of 100,000 rows to a Redis that is too small for it, and to one that is just large enough.
+func BenchmarkRoom(b *testing.B) {
+	const rows = 100_000
+	program := mailrun(b)
+	for _, c := range []struct {
+		megabytes int
+		state     string
+	}{{128, "failed"}, {256, "completed"}} {
+		b.Run(fmt.Sprint(c.megabytes, "MB"), func(b *testing.B) {
+			r := setUp(b, program, "[records]\n"+perRow, "--maxmemory", fmt.Sprint(c.megabytes, "mb"))
+			r.imap.Deliver(r.mail("orders.csv", sheet(b, "csv", rows)))
+			r.tick()
+			if r.redis.ZCard(b.Context(), "{mailrun}:index:"+c.state+":a").Val() != 1 {
+				b.Fatalf("the request has not %s", c.state)
+			}
+			if refusals := r.redis.Info(b.Context(), "errorstats").Val(); strings.Contains(refusals, "OOM") {
+				b.Fatalf("Redis was full: %s", refusals)
+			}
+			r.report("peak-%-of-maxmemory", 100*r.memory("used_memory_peak")/float64(c.megabytes<<20))
+		})
+	}
+}
+
+// memory reads one of the figures that Redis gives in bytes.
+func (r *bench) memory(name string) (bytes float64) {
+	_, err := fmt.Sscan(r.redis.InfoMap(r.Context(), "memory").Item("Memory", name), &bytes)
+	check(r.B, err)
+	return bytes
 }

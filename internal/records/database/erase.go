@@ -28,7 +28,7 @@ func (t *tx) erase(job *queue.Job) error {
 		return err
 	}
 	for _, ordinal := range ordinals {
-		if err := t.unindex(ordinal); err != nil {
+		if err := t.unindex(jobIndex, ordinal); err != nil {
 			return err
 		}
 		for _, statement := range []string{
@@ -44,7 +44,11 @@ func (t *tx) erase(job *queue.Job) error {
 			}
 		}
 	}
-	if err := t.exec(`DELETE FROM mails WHERE job_id = $1`, job.ID); err != nil {
+	mails, err := collect(t.ctx, t, scanOne[int64], `SELECT ordinal FROM mails WHERE job_id = $1`, job.ID)
+	if err != nil {
+		return err
+	}
+	if err := t.deleteMails(mails); err != nil {
 		return err
 	}
 	return t.exec(`INSERT INTO erased_jobs VALUES ($1, $2) ON CONFLICT (id) DO UPDATE SET created_ms = $2 WHERE erased_jobs.created_ms < $2`,
@@ -78,24 +82,31 @@ func (db *DB) eraseMails(ctx context.Context, where string, args ...any) (int, e
 	if err != nil || len(ordinals) == 0 {
 		return 0, db.explain(err)
 	}
-	return len(ordinals), db.write(ctx, func(t *tx) error {
-		for _, ordinal := range ordinals {
-			if err := t.exec(`DELETE FROM mails WHERE ordinal = $1`, ordinal); err != nil {
-				return err
-			}
-		}
-		return nil
-	})
+	return len(ordinals), db.write(ctx, func(t *tx) error { return t.deleteMails(ordinals) })
 }
 
-// Scrub clears what SQLite still has of erased records, in its search index and in its log. It takes some seconds
+func (t *tx) deleteMails(ordinals []int64) error {
+	for _, ordinal := range ordinals {
+		if err := t.unindex(mailIndex, ordinal); err != nil {
+			return err
+		}
+		if err := t.exec(`DELETE FROM mails WHERE ordinal = $1`, ordinal); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Scrub clears what SQLite still has of erased records, in its search indexes and in its log. It takes some seconds
 // for a million jobs.
 func (db *DB) Scrub(ctx context.Context) error {
 	if !db.sqlite {
 		return nil
 	}
-	if _, err := db.pool.ExecContext(ctx, `INSERT INTO job_search (job_search) VALUES ('optimize')`); err != nil {
-		return db.explain(err)
+	for _, index := range []searchIndex{jobIndex, mailIndex} {
+		if _, err := db.pool.ExecContext(ctx, `INSERT INTO `+index.name+` (`+index.name+`) VALUES ('optimize')`); err != nil {
+			return db.explain(err)
+		}
 	}
 	_, err := db.pool.ExecContext(ctx, `PRAGMA wal_checkpoint(truncate)`)
 	return db.explain(err)

@@ -124,7 +124,7 @@ func (db *DB) source(w *conditions, filter Filter) (from, ordinal string) {
 	if len(filter.Processes) == 1 {
 		byState = "jobs INDEXED BY jobs_by_process_and_state"
 	}
-	match := matchFor(filter)
+	match := matchFor(filter.Texts, filter.Processes)
 	switch {
 	case filter.State != "" && !filter.State.Ended():
 		return byState, "ordinal"
@@ -132,11 +132,12 @@ func (db *DB) source(w *conditions, filter Filter) (from, ordinal string) {
 		return "jobs INDEXED BY jobs_by_requester", "ordinal"
 	case filter.Approver != "" && len(filter.Texts) == 0:
 		return decidedJobs(w, filter) + " CROSS JOIN jobs ON ordinal = decided", "decided"
+	case filter.ApproverPart != "" && len(filter.Texts) == 0:
+		return decidedJobsByPart(w, filter) + " CROSS JOIN jobs ON ordinal = decided", "decided"
 	case filter.Caller != "" && len(filter.Texts) == 0:
 		return "jobs INDEXED BY jobs_by_caller", "ordinal"
 	case match != "":
-		w.add("job_search MATCH " + w.arg(match))
-		return "job_search CROSS JOIN jobs ON ordinal = job_search.rowid", "job_search.rowid"
+		return jobIndex.join(w, match)
 	case filter.State != "":
 		return byState, "ordinal"
 	case len(filter.Processes) == 1:
@@ -153,20 +154,26 @@ func decidedJobs(w *conditions, filter Filter) string {
 		" ORDER BY 1" + direction(filter.Newest) + ")"
 }
 
+// decidedJobsByPart goes through the decisions, of which there are fewer than jobs.
+func decidedJobsByPart(w *conditions, filter Filter) string {
+	return "(SELECT DISTINCT job AS decided FROM approvals WHERE job > " + w.arg(filter.After) + " AND job < " + w.arg(filter.Before) +
+		" AND (" + decidedBy(w, filter) + ") ORDER BY 1" + direction(filter.Newest) + ")"
+}
+
 // matchFor returns the query for the search index, or "" if that would not help.
-func matchFor(filter Filter) string {
+func matchFor(texts, processes []string) string {
 	var terms []string
-	for _, text := range filter.Texts {
+	for _, text := range texts {
 		for _, gram := range gramsOf(text) {
 			terms = append(terms, `"`+gram+`"`)
 		}
 	}
-	if len(filter.Processes) > 1 || len(filter.Processes) == 1 && len(terms) > 0 {
-		processes := make([]string, len(filter.Processes))
-		for i, process := range filter.Processes {
-			processes[i] = `"` + processGram(process) + `"`
+	if len(processes) > 1 || len(processes) == 1 && len(terms) > 0 {
+		either := make([]string, len(processes))
+		for i, process := range processes {
+			either[i] = `"` + processGram(process) + `"`
 		}
-		terms = append(terms, "("+strings.Join(processes, " OR ")+")")
+		terms = append(terms, "("+strings.Join(either, " OR ")+")")
 	}
 	return strings.Join(terms, " AND ")
 }

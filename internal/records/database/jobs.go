@@ -195,7 +195,7 @@ func (t *tx) insertRequest(snapshot queue.Snapshot, job *queue.Job) (ordinal int
 			ordinal, encode(snapshot.Fields), joinLines(snapshot.History), joinLines(snapshot.Sent))
 	}
 	if err == nil {
-		err = t.index(ordinal, job.Process, search)
+		err = t.index(jobIndex, ordinal, job.Process, search)
 	}
 	if err == nil {
 		err = t.followKey(ordinal, &queue.Job{}, job)
@@ -220,10 +220,10 @@ func (t *tx) updateRequest(old Request, snapshot queue.Snapshot, job *queue.Job)
 	}
 	search := SearchText(job)
 	if search != SearchText(recorded) {
-		if err := t.unindex(old.Ordinal); err != nil {
+		if err := t.unindex(jobIndex, old.Ordinal); err != nil {
 			return err
 		}
-		if err := t.index(old.Ordinal, job.Process, search); err != nil {
+		if err := t.index(jobIndex, old.Ordinal, job.Process, search); err != nil {
 			return err
 		}
 	}
@@ -265,31 +265,6 @@ func heldKey(job *queue.Job) string {
 		return ""
 	}
 	return job.Key
-}
-
-func (t *tx) index(ordinal int64, process, search string) error {
-	if !t.sqlite {
-		return nil
-	}
-	return t.exec(`INSERT INTO job_search (rowid, grams) VALUES ($1, $2)`, ordinal, indexed(process, search))
-}
-
-// unindex gives the index the words that it was given, since it keeps no copy of them.
-func (t *tx) unindex(ordinal int64) error {
-	if !t.sqlite {
-		return nil
-	}
-	scan := func(rows *sql.Rows, words *string) error {
-		var process, search string
-		err := rows.Scan(&process, &search)
-		*words = indexed(process, search)
-		return err
-	}
-	given, err := collect(t.ctx, t, scan, `SELECT process, search FROM jobs WHERE ordinal = $1`, ordinal)
-	if err != nil || len(given) == 0 {
-		return err
-	}
-	return t.exec(`INSERT INTO job_search (job_search, rowid, grams) VALUES ('delete', $1, $2)`, ordinal, given[0])
 }
 
 const selectRequests = `SELECT ordinal, id, lost, fields, history, sent FROM jobs JOIN job_documents ON job = ordinal `
