@@ -27,8 +27,16 @@ const (
 // A killer kills a stage at a random moment within its window. The window follows how long the stage's runs take,
 // so that on any machine the kills are spread over the whole of a run.
 type killer struct {
-	window time.Duration
-	landed int
+	window, longest time.Duration
+	landed          int
+}
+
+// newKiller times one whole run. A fixed first window would, on a busy machine, kill only programs that are starting.
+func newKiller(r *rig, stage string) *killer {
+	began := time.Now()
+	r.run(stage)
+	took := time.Since(began)
+	return &killer{window: took, longest: max(2*took, time.Second)}
 }
 
 func (k *killer) strike(p *process, at float64) {
@@ -37,7 +45,8 @@ func (k *killer) strike(p *process, at float64) {
 	case <-time.After(time.Duration(at * float64(k.window))):
 	}
 	if p.kill() {
-		k.landed, k.window = k.landed+1, min(k.window*21/20, time.Second)
+		k.landed++
+		k.window = min(k.window*21/20, k.longest)
 	} else {
 		k.window = k.window * 17 / 20
 	}
@@ -63,12 +72,13 @@ func killInRounds(r *rig, ask func(r *rig, round int)) {
 	r.write("mailrun.toml", strings.ReplaceAll(strings.Join(r.lines("mailrun.toml"), "\n"), "slots = 4", "slots = 100"))
 	options := map[string][]string{"work": {"--concurrency", "4"}}
 	killers := map[string]*killer{}
+	ask(r, 1)
 	for _, stage := range stages {
-		killers[stage] = &killer{window: 100 * time.Millisecond}
+		killers[stage] = newKiller(r, stage)
 	}
 	for round, left := 0, true; left; round++ {
 		ask(r, round)
-		left = false
+		left = len(r.lines("ran")) < kills // Kills that meet no step prove little.
 		var striking sync.WaitGroup
 		for _, stage := range stages {
 			p, at := r.start(append([]string{stage}, options[stage]...)...), r.dice.Float64()

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"strings"
 	"testing"
-	"time"
 )
 
 // TestRecordsSurviveKills kills send at random moments, then empties Redis and asks the records for everything.
 func TestRecordsSurviveKills(t *testing.T) {
 	r := newRig(t, setup{lease: shortLease})
 	r.write("mailrun.toml", strings.Join(r.lines("mailrun.toml"), "\n")+"\n[records]\n")
-	for send := (killer{window: 100 * time.Millisecond}); send.landed < kills; {
+	r.askAny(1)
+	r.run("dispatch", "work")
+	for send := newKiller(r, "send"); send.landed < kills; {
 		r.askAny(1)
 		r.run("dispatch", "work")
 		send.strike(r.start("send"), r.dice.Float64())
@@ -46,7 +47,7 @@ func TestSheetWaitsForAnOperatorWhereRedisHasNoRoom(t *testing.T) {
 	must(t, r.db.ConfigSet(t.Context(), "maxmemory", "8mb").Err())
 	r.askSized(batch, 5000)
 	r.run("dispatch", "work")
-	r.expectStates("failed")
+	r.expectStates("failed not_started")
 	id := r.jobs()[0].ID
 	if reason := r.db.HGet(t.Context(), key("job:"+id), "reason").Val(); !strings.Contains(reason, "maxmemory") {
 		t.Errorf("the reason is %q", reason)
