@@ -24,13 +24,20 @@ param = [{ name = "item" }, { name = "quantity", type = "integer" }]
 
 func TestWorker(t *testing.T) {
 	m := newMachine(t)
-	t.Run("a job moves to Windows and back with its files", m.jobMoves)
-	t.Run("exit codes", m.exitCodes)
-	t.Run("code page 932", m.codePage)
-	t.Run("a timeout ends the children and runs stop", m.timeout)
-	t.Run("a killed worker takes the children with it", m.killedWorker)
-	t.Run("a session", m.session)
-	t.Run("the starter that init writes", m.starter)
+	for name, test := range map[string]func(*testing.T){
+		"a job moves to Windows and back with its files": m.jobMoves,
+		"exit codes":    m.exitCodes,
+		"code page 932": m.codePage,
+		"a timeout ends the children and runs stop":  m.timeout,
+		"a killed worker takes the children with it": m.killedWorker,
+		"a session":                    m.session,
+		"the starter that init writes": m.starter,
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test(t)
+		})
+	}
 }
 
 // batch is a robot whose one step is a .bat file, with further settings.
@@ -58,7 +65,7 @@ func (m *machine) jobMoves(t *testing.T) {
 ]`)
 	r.Write("発注 steps/order it.bat", batchFile(`standin.exe keep argument.txt %1
 copy "!MAILRUN_INPUT!\*.pdf" "!MAILRUN_OUTPUT!" >nul
->"!MAILRUN_OUTPUT!\item.txt" echo(!MAILRUN_PARAM_ITEM!
+>"!MAILRUN_OUTPUT!\item.txt" echo Item: !MAILRUN_PARAM_ITEM!
 >"!MAILRUN_VALUES!\number" echo 7`))
 	const item = `pens" & echo obeyed > obeyed & "`
 	r.Ask("pay", "item: "+item, pipeline.File{Name: "invoice 12.pdf", Content: "%PDF"})
@@ -67,7 +74,7 @@ copy "!MAILRUN_INPUT!\*.pdf" "!MAILRUN_OUTPUT!" >nul
 
 	text, files := r.Notice(r.Job(), "completed")
 	pipeline.Contains(t, text, "got 7")
-	for name, want := range map[string]string{"前 1.txt": "linux", "invoice 12.pdf": "%PDF", "item.txt": item, "argument.txt": "two words & more"} {
+	for name, want := range map[string]string{"前 1.txt": "linux", "invoice 12.pdf": "%PDF", "item.txt": "Item: " + item, "argument.txt": "two words & more"} {
 		if got := strings.TrimSpace(files[name]); got != want {
 			t.Errorf("%s has %q, want %q", name, got, want)
 		}
