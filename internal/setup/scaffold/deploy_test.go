@@ -125,7 +125,7 @@ func TestWindowsGetsOnlyItsOwnFiles(t *testing.T) {
 	for _, file := range result.Files {
 		names = append(names, filepath.Base(file.Name))
 	}
-	if !slices.Equal(names, []string{settingsFile, "password", "order.ps1", "register.ps1", "task.xml"}) || strings.Contains(result.NextSteps, "systemctl") {
+	if !slices.Equal(names, []string{settingsFile, "password", "order.ps1", "order.toml", "register.ps1", "task.xml"}) || strings.Contains(result.NextSteps, "systemctl") {
 		t.Errorf("it wrote %q, and said:\n%s", names, result.NextSteps)
 	}
 	if !strings.HasPrefix(read(t, result.Dir, "order.ps1"), "\uFEFF") {

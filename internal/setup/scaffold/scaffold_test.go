@@ -100,7 +100,7 @@ func TestTheProvidersPagesShowWhatIsWritten(t *testing.T) {
 	for _, provider := range []string{"imap", "microsoft365", "google"} {
 		page := read(t, "../../../docs/providers", provider+".md")
 		written := read(t, write(t, Options{Provider: provider}, tokyo(t)).Dir, settingsFile)
-		_, written, _ = strings.Cut(written, "6379/0")
+		_, written, _ = strings.Cut(written, `files = "records"`)
 		written, _, _ = strings.Cut(written, "[[process]]")
 		for line := range strings.SplitSeq(written, "\n") {
 			if strings.Contains(line, " = ") && !strings.HasPrefix(line, "#") && !strings.HasPrefix(line, "since") && !strings.Contains(page, line) {
