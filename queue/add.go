@@ -32,14 +32,14 @@ type Ignored struct {
 }
 
 // Outcome is what Add did with an entry.
-type Outcome = store.Outcome
+type Outcome string
 
 // The outcomes of Add.
 const (
-	Added     = store.Added
-	Duplicate = store.Duplicate // it was added before
-	Refused   = store.Refused   // its key is taken, or it is the twin of a failed job
-	Capped    = store.Capped    // a cap held back its notice
+	Added     = Outcome(store.Added)
+	Duplicate = Outcome(store.Duplicate) // it was added before
+	Refused   = Outcome(store.Refused)   // its key is taken, or it is the twin of a failed job
+	Capped    = Outcome(store.Capped)    // a cap held back its notice
 )
 
 func (e Entry) internal() store.Entry {
@@ -55,7 +55,8 @@ func (e Entry) internal() store.Entry {
 
 // Add stores entries in order, in the name of by, and returns an outcome for each.
 func (q *Queue) Add(ctx context.Context, by string, entries ...Entry) ([]Outcome, error) {
-	return q.store.Add(ctx, by, convert(entries, Entry.internal)...)
+	outcomes, err := q.store.Add(ctx, by, convert(entries, Entry.internal)...)
+	return convert(outcomes, func(o store.Outcome) Outcome { return Outcome(o) }), err
 }
 
 // Seen reports whether an [Entry] or [Change] with this Once has acted.

@@ -6,36 +6,49 @@ import (
 	store "github.com/mailrun/mailrun/internal/queue"
 )
 
-// State is where a job stands. Its Ended method reports whether nothing more is due, which is not so of Failed.
-type State = store.State
+// State is where a job stands.
+type State string
 
 // The states. The package comment shows how they connect.
 const (
-	Queued    = store.Queued
-	Running   = store.Running
-	Delayed   = store.Delayed
-	Waiting   = store.Waiting
-	Completed = store.Completed
-	Rejected  = store.Rejected
-	Failed    = store.Failed
-	Cancelled = store.Cancelled
+	Queued    = State(store.Queued)
+	Running   = State(store.Running)
+	Delayed   = State(store.Delayed)
+	Waiting   = State(store.Waiting)
+	Completed = State(store.Completed)
+	Rejected  = State(store.Rejected)
+	Failed    = State(store.Failed)
+	Cancelled = State(store.Cancelled)
 )
 
 // States lists every state, unended ones first.
-func States() []State { return store.States() }
+func States() []State {
+	return convert(store.States(), func(s store.State) State { return State(s) })
+}
+
+// Ended reports whether nothing more is due. A failed job has not ended: someone must settle it.
+func (s State) Ended() bool { return store.State(s).Ended() }
 
 // Failure says how far a failed step got.
-type Failure = store.Failure
+type Failure string
 
 // The kinds of failure.
 const (
-	NotStarted = store.NotStarted // the step never ran
-	Errored    = store.Errored    // it ran and reported an error
-	Unknown    = store.Unknown    // it may have done its work: a crash, a timeout or a lost lease
+	NotStarted = Failure(store.NotStarted) // the step never ran
+	Errored    = Failure(store.Errored)    // it ran and reported an error
+	Unknown    = Failure(store.Unknown)    // it may have done its work: a crash, a timeout or a lost lease
 )
 
-// Rows counts a batch's rows: Left, Completed, Rejected, Failed, Cancelled, and those of the failed that are Unknown.
-type Rows = store.Rows
+// Rows counts a batch's rows by outcome.
+type Rows struct {
+	Left      int `json:"left"`
+	Completed int `json:"completed"`
+	Rejected  int `json:"rejected"`
+	Failed    int `json:"failed"`
+	Cancelled int `json:"cancelled"`
+	// Unknown counts those of the failed rows whose outcome is unknown.
+	Unknown int `json:"unknown"`
+}
 
 // Job is one request, or one row of a request's sheet.
 type Job struct {
@@ -80,11 +93,11 @@ func exportJob(j *store.Job) *Job {
 		return nil
 	}
 	return &Job{
-		ID: j.ID, Process: j.Process, State: j.State, Step: j.Step, Version: j.Version,
+		ID: j.ID, Process: j.Process, State: State(j.State), Step: j.Step, Version: j.Version,
 		Revision: j.Revision, From: j.From, Subject: j.Subject, Text: j.Text, Params: j.Params,
-		Files: j.Files, Reason: j.Reason, Failure: j.Failure, Log: j.Log, Attempt: j.Attempt,
+		Files: convert(j.Files, exportFile), Reason: j.Reason, Failure: Failure(j.Failure), Log: j.Log, Attempt: j.Attempt,
 		Touched: j.Touched, Key: j.Key, Twins: j.Twins, Progress: j.Progress, Parent: j.Parent,
-		Row: j.Row, Rows: j.Rows, Created: j.Created, Updated: j.Updated, Ended: j.Ended,
+		Row: j.Row, Rows: (*Rows)(j.Rows), Created: j.Created, Updated: j.Updated, Ended: j.Ended,
 		stored: j,
 	}
 }
@@ -108,7 +121,7 @@ func (j *Job) internal() *store.Job {
 	}
 	job.ID = j.ID
 	job.Process = j.Process
-	job.State = j.State
+	job.State = store.State(j.State)
 	job.Step = j.Step
 	job.Version = j.Version
 	job.Revision = j.Revision
@@ -116,9 +129,9 @@ func (j *Job) internal() *store.Job {
 	job.Subject = j.Subject
 	job.Text = j.Text
 	job.Params = j.Params
-	job.Files = j.Files
+	job.Files = convert(j.Files, File.internal)
 	job.Reason = j.Reason
-	job.Failure = j.Failure
+	job.Failure = store.Failure(j.Failure)
 	job.Log = j.Log
 	job.Attempt = j.Attempt
 	job.Touched = j.Touched
@@ -127,8 +140,8 @@ func (j *Job) internal() *store.Job {
 	job.Progress = j.Progress
 	job.Parent = j.Parent
 	job.Row = j.Row
-	job.Rows = j.Rows
-	if job.State != Waiting {
+	job.Rows = (*store.Rows)(j.Rows)
+	if j.State != Waiting {
 		job.WaitsFor = ""
 	}
 	return &job

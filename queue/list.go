@@ -29,7 +29,7 @@ type Filter struct {
 
 func (f Filter) internal() store.Filter {
 	return store.Filter{
-		State: f.State, Process: f.Process, From: f.From, Parent: f.Parent, Newest: f.Newest, Cursor: f.Cursor, Limit: f.Limit,
+		State: store.State(f.State), Process: f.Process, From: f.From, Parent: f.Parent, Newest: f.Newest, Cursor: f.Cursor, Limit: f.Limit,
 	}
 }
 
@@ -45,8 +45,14 @@ func (q *Queue) Each(ctx context.Context, filter Filter, visit func(*Job) error)
 	return q.store.Each(ctx, filter.internal(), func(job *store.Job) error { return visit(exportJob(job)) })
 }
 
-// Line is one change in a job's history, or one pause or resumption of a queue. It has At, By and What.
-type Line = store.Line
+// Line is one change in a job's history, or one pause or resumption of a queue.
+type Line struct {
+	At   time.Time `json:"at"`
+	By   string    `json:"by"`
+	What string    `json:"what"`
+}
+
+func exportLine(l store.Line) Line { return Line{At: l.At, By: l.By, What: l.What} }
 
 // Sent is a notice that the mail server took.
 type Sent struct {
@@ -57,8 +63,8 @@ type Sent struct {
 
 // History returns a job's changes and the notices sent about it, oldest first.
 func (q *Queue) History(ctx context.Context, id string) (changes []Line, sent []Sent, err error) {
-	changes, notices, err := q.store.History(ctx, id)
-	return changes, convert(notices, func(s store.Sent) Sent { return Sent{At: s.At, Event: s.Event, To: s.To} }), err
+	lines, notices, err := q.store.History(ctx, id)
+	return convert(lines, exportLine), convert(notices, func(s store.Sent) Sent { return Sent{At: s.At, Event: s.Event, To: s.To} }), err
 }
 
 // Ignored returns the latest ignored mails, newest first. The last 1,000 are kept.
@@ -71,5 +77,6 @@ func (q *Queue) Ignored(ctx context.Context, limit int) (mails []Ignored, err er
 
 // Pauses returns who last paused and resumed queues, newest first.
 func (q *Queue) Pauses(ctx context.Context, limit int) ([]Line, error) {
-	return q.store.Pauses(ctx, limit)
+	lines, err := q.store.Pauses(ctx, limit)
+	return convert(lines, exportLine), err
 }

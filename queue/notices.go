@@ -37,14 +37,14 @@ type Notice struct {
 
 func (n Notice) internal() store.Notice {
 	return store.Notice{
-		Event: n.Event, Job: n.Job, To: n.To, Content: n.Content, Files: n.Files, Once: n.Once, Caps: n.Caps,
+		Event: n.Event, Job: n.Job, To: n.To, Content: n.Content, Files: convert(n.Files, File.internal), Once: n.Once, Caps: n.Caps,
 		ID: n.ID, Created: n.Created, Place: n.Place, Attempts: n.Attempts, Error: n.Error,
 	}
 }
 
 func exportNotice(n store.Notice) Notice {
 	return Notice{
-		Event: n.Event, Job: n.Job, To: n.To, Content: n.Content, Files: n.Files, Once: n.Once, Caps: n.Caps,
+		Event: n.Event, Job: n.Job, To: n.To, Content: n.Content, Files: convert(n.Files, exportFile), Once: n.Once, Caps: n.Caps,
 		ID: n.ID, Created: n.Created, Place: n.Place, Attempts: n.Attempts, Error: n.Error,
 	}
 }

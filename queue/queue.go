@@ -33,7 +33,7 @@ type Options struct {
 	Password string
 	// Namespace starts every key. Default: "mailrun".
 	Namespace string
-	// Lease is how long a claim outlives a dead holder. Default: 30 s. Too short, and a stall fails jobs.
+	// Lease is how long after a holder has died its work is taken over. Default: 30 s. Too short, and a stall fails jobs.
 	Lease time.Duration
 	// WaitReplicas is how many replicas must have a new job, or a change marked Durable, before the call succeeds.
 	WaitReplicas int
@@ -86,17 +86,27 @@ func (q *Queue) Unlock(ctx context.Context, name, owner string) error {
 	return q.store.Unlock(ctx, name, owner)
 }
 
-// File is an attachment or a step's output, stored in a key of its own. It has an ID, Name, Size and SHA256.
-type File = store.File
+// File is an attachment or a step's output, stored in a key of its own.
+type File struct {
+	ID     string `json:"id"`
+	Name   string `json:"name"`
+	Size   int64  `json:"size"`
+	SHA256 string `json:"sha256"`
+}
+
+func (f File) internal() store.File { return store.File(f) }
+
+func exportFile(f store.File) File { return File(f) }
 
 // Store uploads size bytes. The file expires unless it is then passed to Add or Update.
 func (q *Queue) Store(ctx context.Context, name string, size int64, content io.Reader) (File, error) {
-	return q.store.Store(ctx, name, size, content)
+	file, err := q.store.Store(ctx, name, size, content)
+	return File(file), err
 }
 
 // Load writes a file's bytes to w. It returns ErrNotFound if they are gone or are not the bytes that were stored.
 func (q *Queue) Load(ctx context.Context, file File, w io.Writer) error {
-	return q.store.Load(ctx, file, w)
+	return q.store.Load(ctx, file.internal(), w)
 }
 
 // convert applies one conversion to each item. A nil slice stays nil.

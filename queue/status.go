@@ -60,7 +60,15 @@ func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error
 }
 
 func exportProcess(p store.ProcessStatus) ProcessStatus {
-	return ProcessStatus{Name: p.Name, Jobs: p.Jobs, Slots: p.Slots, Paused: p.Paused, Queued: p.Queued, Served: p.Served}
+	return ProcessStatus{Name: p.Name, Jobs: exportCounts(p.Jobs), Slots: p.Slots, Paused: p.Paused, Queued: p.Queued, Served: p.Served}
+}
+
+func exportCounts(byState map[store.State]int) map[State]int {
+	counts := map[State]int{}
+	for state, count := range byState {
+		counts[State(state)] = count
+	}
+	return counts
 }
 
 // Beat records that a stage ran on host: with problem nil, that it could do its work.
@@ -73,12 +81,16 @@ func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) 
 	return q.store.Fault(ctx, name, text, convert(notices, Notice.internal))
 }
 
-// Hour counts the requests that were completed, rejected, failed or cancelled in one hour. It has Start and Jobs.
-type Hour = store.Hour
+// Hour counts the requests that were completed, rejected, failed or cancelled in one hour.
+type Hour struct {
+	Start time.Time
+	Jobs  map[State]int
+}
 
 // Day returns the last 24 hours, oldest first.
 func (q *Queue) Day(ctx context.Context) ([]Hour, error) {
-	return q.store.Day(ctx)
+	hours, err := q.store.Day(ctx)
+	return convert(hours, func(h store.Hour) Hour { return Hour{h.Start, exportCounts(h.Jobs)} }), err
 }
 
 // ServerSettings returns those of Redis's own settings that decide what it keeps: appendonly, appendfsync and

@@ -50,7 +50,7 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Up
 
 func (c Change) internal() store.Change {
 	change := store.Change{
-		By: c.By, What: c.What, Notices: convert(c.Notices, Notice.internal), After: c.After, Files: c.Files,
+		By: c.By, What: c.What, Notices: convert(c.Notices, Notice.internal), After: c.After, Files: convert(c.Files, File.internal),
 		Once: c.Once, Overdue: c.Overdue, Durable: c.Durable,
 		PauseAfter: c.PauseAfter, Paused: convert(c.Paused, Notice.internal),
 	}

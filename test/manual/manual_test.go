@@ -26,6 +26,7 @@ const around = `address = "robot@example.com"
 admins = ["ops@example.com"]
 people = "people.csv"
 senders = { allow = ["*@example.com"], verify = "none" }
+oauth = { flow = "service_account", key_file = "key.json" }
 `
 
 var (
