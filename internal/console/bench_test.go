@@ -2,6 +2,8 @@ package console
 
 import (
 	"fmt"
+	"os"
+	"slices"
 	"strconv"
 	"testing"
 
@@ -9,20 +11,40 @@ import (
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
-// BenchmarkPages times whole requests over HTTP. Each list page is full, however many jobs are kept.
+// fill queues that many jobs, without their notices. One in a thousand is about Osaka.
+func (r *rig) fill(jobs int) {
+	entries := make([]queue.Entry, jobs)
+	for i := range entries {
+		subject := fmt.Sprint("経費精算 ", i)
+		if i%1000 == 0 {
+			subject += " 大阪"
+		}
+		entries[i] = r.entry([]string{"pay", "ask"}[i%2], aiko, subject)
+		entries[i].Notices = nil
+	}
+	for some := range slices.Chunk(entries, 5000) {
+		r.add(some...)
+	}
+	r.deliver()
+}
+
+// BenchmarkPages times whole requests over HTTP. With $MAILRUN_SCREENSHOTS it also saves a picture of each list.
 func BenchmarkPages(b *testing.B) {
 	testbed.Need(b, "redis-server")
-	for _, kept := range []int{100, 100_000} {
-		b.Run(strconv.Itoa(kept), func(b *testing.B) {
-			r := started(b)
-			entries := make([]queue.Entry, kept)
-			for i := range entries {
-				entries[i] = r.entry([]string{"pay", "ask"}[i%2], aiko, fmt.Sprintf("経費精算 %d", i))
+	for _, office := range []struct {
+		name, settings string
+		kept           int
+	}{{"redis", "", 100}, {"redis", "", 100_000}, {"records", withRecords, 100_000}} {
+		b.Run(office.name+"-"+strconv.Itoa(office.kept), func(b *testing.B) {
+			r := started(b, office.settings)
+			r.fill(office.kept)
+			if os.Getenv("MAILRUN_SCREENSHOTS") != "" && office.settings != "" {
+				r.busyOffice()
+				r.lookAt(r.browse("/"), "full", listPages())
 			}
-			r.add(entries...)
 			for _, page := range [][2]string{
-				{"jobs", "/jobs"}, {"filtered", "/jobs?state=queued&process=pay&from=" + aiko}, {"last", "/jobs?cursor=51"},
-				{"overview", "/"}, {"metrics", "/metrics"},
+				{"overview", "/"}, {"jobs", "/jobs"}, {"filtered", "/jobs?state=queued&process=pay&from=" + aiko},
+				{"search", "/search?search=大阪"}, {"search-none", "/search?search=札幌"}, {"report", "/report"}, {"metrics", "/metrics"},
 			} {
 				b.Run(page[0], func(b *testing.B) {
 					r := &rig{TB: b, url: r.url}

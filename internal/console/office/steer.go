@@ -89,6 +89,9 @@ func (o *Office) carryOut(ctx context.Context, j Job, order Order) (*engine.Job,
 	signed := engine.Order{ID: j.ID, By: o.caller.Signature(), Version: order.Version}
 	switch order.Action {
 	case Retry, Rewind:
+		if order.Action == Rewind && order.FromStep == "" {
+			return nil, wrong(catalog.Console("Choose a step."))
+		}
 		return o.engine.Retry(ctx, signed, order.FromStep)
 	case Skip:
 		given, err := order.pairs(j, j.Gives)

@@ -51,6 +51,7 @@ var consoleRefusals = []Text{
 		"ジョブの状態が変わったため、この通知を送ると誤解を招きます。破棄してください。",
 	},
 	{"Only the records still have this job, so it cannot be changed.", "このジョブは記録にのみ残っているため、変更できません。"},
+	{"Choose a step.", "ステップを選んでください。"},
 	{"Name at least one person, by their address.", "メールアドレスを 1 件以上入力してください。"},
 	{"Another job holds the same business key.", "同じ業務キーを他のジョブが使用しています。"},
 	{
