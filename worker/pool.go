@@ -8,6 +8,7 @@ import (
 	"github.com/rs/zerolog"
 
 	"github.com/mailrun/mailrun/internal/service/upkeep"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 // A pool runs a worker's executors. An executor takes job after job until it finds none. Each job that one finds
@@ -33,8 +34,12 @@ type ending struct {
 }
 
 func newPool(w *worker) *pool {
+	keeper := upkeep.New(w.Settings, w.Queue, "work", w.routeNames())
+	for _, tag := range tagsOf(w.options) {
+		keeper.Tags = append(keeper.Tags, cmp.Or(tag, settings.DefaultTag))
+	}
 	return &pool{
-		worker: w, keeper: upkeep.New(w.Settings, w.Queue, "work", w.routeNames()),
+		worker: w, keeper: keeper,
 		found: make(chan struct{}, 1), ended: make(chan ending),
 	}
 }

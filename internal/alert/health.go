@@ -57,11 +57,11 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 	for _, process := range status.Processes {
 		if n := process.Jobs[queue.Failed]; n > 0 {
 			problems = append(problems, Problem{Failed, process.Name,
-				catalog.FailedJobs.With(process.Name, n), "mailrun jobs --state failed --process " + process.Name})
+				catalog.FailedJobs.With(s.TitleOf(process.Name), n), "mailrun jobs --state failed --process " + process.Name})
 		}
 		if strings.HasPrefix(process.Paused, "after ") {
 			problems = append(problems, Problem{Paused, process.Name,
-				catalog.PausedItself.With(process.Name), "mailrun resume " + process.Name})
+				catalog.PausedItself.With(s.TitleOf(process.Name)), "mailrun resume " + process.Name})
 		}
 		if !workStopped {
 			problems = append(problems, queued(s, status, process)...)

@@ -36,16 +36,16 @@ func queued(s *settings.Settings, status *queue.Status, process queue.ProcessSta
 func unserved(s *settings.Settings, route queue.RouteStatus) Problem {
 	since := clock(s, route.Queued)
 	if route.Tag != "" {
-		return Problem{Unserved, route.Process + ":" + route.Tag, catalog.TagUnserved.With(route.Process, route.Tag, since), "mailrun work --tags " + route.Tag}
+		return Problem{Unserved, route.Process + ":" + route.Tag, catalog.TagUnserved.With(s.TitleOf(route.Process), route.Tag, since), "mailrun work --tags " + route.Tag}
 	}
-	return Problem{Unserved, route.Process, catalog.ProcessUnserved.With(route.Process, since), "mailrun work " + route.Process}
+	return Problem{Unserved, route.Process, catalog.ProcessUnserved.With(s.TitleOf(route.Process), since), "mailrun work " + route.Process}
 }
 
 func backlog(s *settings.Settings, status *queue.Status, route queue.RouteStatus) Problem {
 	since := clock(s, route.Queued)
-	text := catalog.Backlog.With(route.Process, since)
+	text := catalog.Backlog.With(s.TitleOf(route.Process), since)
 	if seats := s.Licences[route.Licence]; seats > 0 && status.Seats[route.Licence] >= seats {
-		text = catalog.LicenceBacklog.With(route.Process, since, route.Licence)
+		text = catalog.LicenceBacklog.With(s.TitleOf(route.Process), since, route.Licence)
 	}
 	return Problem{Backlog, route.Process, text, "mailrun status"}
 }

@@ -16,12 +16,12 @@ import (
 func (r *rig) busyOffice() map[string]string {
 	jobs := map[string]string{
 		"completed": r.submit("order", "【購買申請】大阪支店のノート PC\namount: 248000\nnumber: PO-1041", file("見積書.pdf", "%PDF")),
-		"waiting":   r.submit("order", "Order: chairs for the Berlin office\namount: 612000\nnumber: PO-1042"),
+		"waiting":   r.submit("order", "Order: chairs for the Berlin office\namount: a lot\nnumber: PO-1042"),
 		"rejected":  r.submit("order", "Order: "+strings.Repeat("unbroken", 30)+"\namount: about ten"),
 		"queued":    r.submit("badge", "Visitor's badge"),
 	}
-	r.work()
 	r.reply(jobs["waiting"], aiko, "amount: 598000")
+	r.work()
 	r.reply(jobs["completed"], boss, "質問: 何台分ですか。")
 	r.reply(jobs["completed"], aiko, "2 台分です。")
 	r.reply(jobs["completed"], boss, "確認しました。承認します。")
@@ -56,7 +56,7 @@ func (r *rig) browse(path string) *browser.Tab {
 const offScreen = `[...document.querySelectorAll("a, button, input:not([type=hidden]), select, summary, h1, td")].filter((e) => {
 	const box = e.getBoundingClientRect();
 	const isNameless = e.matches("input, select") && !e.labels.length && !e.ariaLabel;
-	return box.left < 0 || box.right > innerWidth || isNameless;
+	return e.checkVisibility() && (box.left < 0 || box.right > innerWidth || isNameless);
 }).map((e) => e.outerHTML).join("\n") + (document.documentElement.scrollWidth > innerWidth ? "the page scrolls sideways" : "")`
 
 // lookAt opens each page in both languages, wide and on a phone.

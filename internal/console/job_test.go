@@ -90,7 +90,7 @@ func TestAJobsPageTellsItsStory(t *testing.T) {
 	r := started(t, withRecords)
 	jobs := r.busyOffice()
 	r.get(jobs["completed"]).is(200, "Completed at", "何台分ですか。", "2 台分です。", "確認しました。承認します。", "approved by "+boss, "見積書.pdf", "V-1", ">sent<")
-	r.get(jobs["waiting"]).is(200, "amount: 612000", "Correction", "amount: 598000")
+	r.get(jobs["waiting"]).is(200, "amount: a lot", "Correction", "amount: 598000")
 	r.get(jobs["rejected"]).is(200, "Rejected at", "about ten")
 	top, _, _ := strings.Cut(r.get(jobs["failed"]).body, "</section>")
 	answer{TB: t, body: top}.is(0, "exit status 1", "the ERP is locked for maintenance", "Retry step place")

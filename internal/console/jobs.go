@@ -15,8 +15,10 @@ type listPage struct {
 	// IsFiltered is set unless it is the first page of everything.
 	IsFiltered bool
 	Processes  []string
-	Pager      pager
-	CSV        string
+	// OtherProcess is one that the address names, and that the caller does not know. Its label is not theirs to see.
+	OtherProcess string
+	Pager        pager
+	CSV          string
 	// Incomplete says why the records could not be read.
 	Incomplete error
 }
@@ -28,8 +30,8 @@ func (v *visit) listAt(path string, next int64, incomplete error) listPage {
 	for _, p := range v.office.Processes() {
 		list.Processes = append(list.Processes, p.Name)
 	}
-	if asked := list.Filters.Get("process"); asked != "" && !slices.Contains(list.Processes, asked) {
-		list.Processes = append(list.Processes, asked)
+	if asked := list.Filters.Get("process"); !slices.Contains(list.Processes, asked) {
+		list.OtherProcess = asked
 	}
 	return list
 }

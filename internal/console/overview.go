@@ -110,7 +110,7 @@ func needs(s *settings.Settings, status office.Status) (problems []problem) {
 	for _, p := range status.Processes {
 		isHeld := p.Paused != "" && (p.Jobs[queue.Queued] > 0 || !p.Queued.IsZero())
 		if isHeld && !has(status.Problems, alert.Paused, p.Name) {
-			text := say("The queue of %s is paused, and work is held in it.", processTitle(s, p.Name))
+			text := say("The queue of %s is paused, and work is held in it.", s.TitleOf(p.Name))
 			problems = append(problems, problem{text, "mailrun resume " + p.Name, jobsOf(p.Name, queue.Queued)})
 		}
 	}
@@ -245,9 +245,9 @@ func steerQueue(v *visit) (outcome, error) {
 	if action != "pause" && action != "resume" {
 		return outcome{}, noSuchPage(v)
 	}
-	news := say("The queue of %s runs again.", processTitle(v.Settings, name))
+	news := say("The queue of %s runs again.", v.Settings.TitleOf(name))
 	if action == "pause" {
-		news = say("The queue of %s is paused. Requests are still taken, and wait.", processTitle(v.Settings, name))
+		news = say("The queue of %s is paused. Requests are still taken, and wait.", v.Settings.TitleOf(name))
 	}
 	return outcome{next: "/", news: news}, v.office.Pause(v.ctx, name, action == "pause")
 }

@@ -90,8 +90,8 @@ func TestTheReportCountsTheMonth(t *testing.T) {
 		}
 		r.run("pay", "salary")
 		r.deliver()
-		r.get("/report").is(200, "<b>4</b> Requests", "<b>3</b> completed", "<b>1</b> failed", "<b>1.0</b> Hours saved", "Purchase order")
-		r.get("/report?month=2020-01").is(200, "<b>0</b> Requests", "month=2019-12").lacks("NaN")
+		r.get("/report").is(200, "<b>4</b> requests", "<b>3</b> completed", "<b>1</b> failed", "<b>1.0</b> hours saved", "Purchase order")
+		r.get("/report?month=2020-01").is(200, "<b>0</b> requests", "month=2019-12").lacks("NaN")
 		r.get("/report?month=soon").is(400)
 	})
 }

@@ -56,12 +56,13 @@ func parsePages(s *settings.Settings) (map[string]*template.Template, error) {
 			"clock":    func(t time.Time) string { return t.In(s.Zone).Format(time.DateTime) },
 			"minute":   func(t time.Time) string { return minute(s, t) },
 			"ago":      func(t time.Time) string { return length(time.Since(t)).In(language) },
-			"process":  func(name string) string { return processTitle(s, name).In(language) },
+			"process":  func(name string) string { return s.TitleOf(name).In(language) },
 			"state":    func(state queue.State) string { return catalog.State(string(state)).In(language) },
 			"event":    func(event string) string { return eventName(event).In(language) },
 			"fate":     func(action string) string { return fateOfMail(action).In(language) },
 			"states":   queue.States, "fates": records.Actions, "size": size, "count": count, "brief": brief, "path": url.PathEscape,
-			"list": catalog.List, "seconds": seconds, "stepTitle": stepTitle, "summary": summary, "rowCounts": rowCounts, "change": wordsOfChange, "paused": pausedBy,
+			"list": catalog.List, "seconds": seconds, "stepTitle": stepTitle, "valueTitle": valueTitle, "summary": summary,
+			"rowCounts": rowCounts, "change": wordsOfChange, "paused": pausedBy,
 		}).ParseFS(files, "pages/*.html")
 		if err != nil {
 			return nil, err

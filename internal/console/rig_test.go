@@ -211,12 +211,14 @@ func (r *rig) until(what string, holds func() bool) {
 	})
 }
 
-// reply answers a job's latest notice, which is its request for approval if it waits for one.
+// reply answers a job's latest notice, which may be a request for approval or a question.
 func (r *rig) reply(path, from, text string) {
 	j := r.job(path)
 	ref := notice.Ref{Job: j.ID, Notice: "n"}
 	if j.Progress.Ask != nil && from != j.From {
 		ref.Token = j.Progress.Ask.Token
+	} else if questions := j.Progress.Questions; len(questions) > 0 {
+		ref.Token = questions[len(questions)-1].Token
 	}
 	reply := engine.Reply{ID: engine.NewID(), From: from, Text: text, Written: text, Ref: ref, Arrived: time.Now(), Allowed: true}
 	_, err := r.HandleReply(r.Context(), reply)

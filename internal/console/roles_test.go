@@ -19,9 +19,9 @@ const roleTable = `
 GET  /{$}                                  401 403 303 303 200 200 200 200
 GET  /search?search=toner                  401 403 200 200 200 200 200 200
 GET  /jobs                                 401 403 200 200 200 200 200 200
-GET  /jobs?parent={batch}                  401 403 200 404 200 200 404 200
+GET  /jobs?parent={batch}                  401 403 200 200 200 200 200 200
 GET  /jobs.csv                             401 403 200 200 200 200 200 200
-GET  /jobs.csv?parent={batch}              401 403 200 404 200 200 404 200
+GET  /jobs.csv?parent={batch}              401 403 200 200 200 200 200 200
 GET  /jobs/{id}                            401 403 200 404 200 200 404 200
 GET  /jobs/{batch}-2                       401 403 200 404 200 200 404 200
 GET  /jobs/{id}/files/{file}               401 403 200 404 200 200 404 200
@@ -43,7 +43,7 @@ GET  /healthz                              200 200 200 200 200 200 200 200
 GET  /api/v1/openapi.json                  200 200 200 200 200 200 200 200
 POST /api/v1/jobs                          401 403 201 201 403 201 422 201
 GET  /api/v1/jobs                          401 403 200 200 200 200 200 200
-GET  /api/v1/jobs?parent={batch}           401 403 200 404 200 200 404 200
+GET  /api/v1/jobs?parent={batch}           401 403 200 200 200 200 200 200
 GET  /api/v1/jobs/{id}                     401 403 200 404 200 200 404 200
 GET  /api/v1/jobs/{id}/files               401 403 200 404 200 200 404 200
 GET  /api/v1/jobs/{id}/files/{file}        401 403 200 404 200 200 404 200
@@ -178,8 +178,9 @@ func TestALimitedCallerLearnsNothingOfOtherProcesses(t *testing.T) {
 			callers["hana"].get(page).is(200).lacks("Purchase order", `"order"`, "closing", "erp", "windows")
 		}
 		callers["hana"].get("/jobs.csv?process=order").lacks("amount")
+		callers["hana"].get("/jobs?process=order").lacks("Purchase order")
 
-		other := r.busyOffice()["failed"]
+		other := r.busyOffice()["batch"]
 		r.must(r.Queue.NoteMails(r.Context(), queue.Mail{ID: "1", From: aiko, Subject: "secret", Action: "queue", Job: r.job(other).ID}))
 		r.smtp.Refuse(aiko, "550 5.1.1 no such user")
 		r.run("pay", "secret")
@@ -192,7 +193,10 @@ func TestALimitedCallerLearnsNothingOfOtherProcesses(t *testing.T) {
 
 		const absent = "0123456789abcdef0123"
 		id := r.job(other).ID
-		for _, form := range []string{"/jobs/%s", "/api/v1/jobs/%s", "/search?search=%s", "/jobs/%.8s", "/search?search=%.8s", "/jobs.csv?parent=%s"} {
+		for _, form := range []string{
+			"/jobs/%s", "/api/v1/jobs/%s", "/search?search=%s", "/jobs/%.8s", "/search?search=%.8s", "/jobs/%s-2",
+			"/jobs?parent=%s", "/jobs.csv?parent=%s", "/api/v1/jobs?parent=%s", "/many/cancel?all=yes&parent=%s",
+		} {
 			hidden, missing := callers["hana"].get(fmt.Sprintf(form, id)), callers["hana"].get(fmt.Sprintf(form, absent))
 			if hidden.status != missing.status || strings.NewReplacer(id, absent, id[:8], absent[:8]).Replace(hidden.body) != missing.body {
 				r.Errorf("%s tells a hidden job from none:\n%s", form, hidden.body)

@@ -19,7 +19,16 @@ const hitsShown = 20
 var (
 	isWholeID   = lazy.Regexp(`^[0-9a-f]{20}(-\d+)?$`)
 	isStartOfID = lazy.Regexp(`^[0-9a-f]{4,20}(-\d+)?$`)
+	// shownAmount is a number with marks between its thousands, and perhaps a currency's sign.
+	shownAmount = lazy.Regexp(`\p{Sc}?(\d{1,3}(?:,\d{3})+)円?`)
 )
+
+// withPlainAmounts writes amounts such as 68,400円 as a job's values have them.
+func withPlainAmounts(search string) string {
+	return shownAmount().ReplaceAllStringFunc(fold.String(search), func(amount string) string {
+		return strings.ReplaceAll(shownAmount().FindStringSubmatch(amount)[1], ",", "")
+	})
+}
 
 func asID(typed string) string { return strings.TrimPrefix(fold.String(typed), "#") }
 
@@ -42,6 +51,8 @@ type searchPage struct {
 	MoreJobs, MoreMails string
 	ShowsMails          bool
 	Incomplete          error
+
+	found []office.Job
 }
 
 func showSearch(v *visit) error {
@@ -59,6 +70,11 @@ func showSearch(v *visit) error {
 	parameters := url.Values{"search": {page.Search}}
 	if err := page.findJobs(v, parameters, byID); err != nil {
 		return err
+	}
+	if plain := withPlainAmounts(page.Search); plain != fold.String(page.Search) {
+		if err := page.findJobs(v, url.Values{"search": {plain}}, page.found); err != nil {
+			return err
+		}
 	}
 	if err := page.findMails(v, parameters); err != nil {
 		return err
@@ -95,6 +111,7 @@ func (p *searchPage) findJobs(v *visit, parameters url.Values, jobs []office.Job
 			jobs = append(jobs, j)
 		}
 	}
+	p.found = jobs
 	p.Jobs = v.tableOf(jobs, nil)
 	p.Incomplete = found.Incomplete
 	if found.Next != 0 {

@@ -30,7 +30,7 @@ smtp =`, inbox.Account.Port, testbed.Username))
 
 		job := r.get("/search?search=osaka").is(200, "what is this", "Re: Osaka", "Osaka offer", ">refused<", ">ignored<").find(`href="(/jobs/\w+)"`)[0]
 		id := r.job(job).ID
-		for _, words := range []string{"大阪", "ＯＳＡＫＡ kenji", "ito", "Kenji <kenji@example.com>", "68400", "68,400", "po-77", id[:6]} {
+		for _, words := range []string{"大阪", "ＯＳＡＫＡ kenji", "ito", "Kenji <kenji@example.com>", "68400", "68,400円", "¥68,400 kenji", "po-77", id[:6]} {
 			r.get("/search?search="+url.QueryEscape(words)).is(200, "<code>"+id)
 		}
 		for _, from := range []string{"kenji", "Kenji <kenji@example.com>", "*@example.com", " KENJI@example.com"} {

@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 	"testing"
+	"time"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -75,7 +76,11 @@ func TestAnExpiredApprovalCanBeRetried(t *testing.T) {
 	r.reload()
 	r.serve(r.Settings)
 	job := r.run("ask", "leave")
-	r.until("the approval expires", func() bool { return r.job(job).State == queue.Rejected })
+	r.until("the approval expires", func() bool {
+		_, err := r.Queue.MarkRead(t.Context(), "", time.Now()) // as dispatch does: no answer is left unread
+		r.must(err)
+		return r.job(job).State == queue.Rejected
+	})
 	form := r.get(r.get(job).link("Retry")).is(200, "may have sent it again")
 	r.admin().submitForm(form, job+"/retry").leadsTo(job)
 	r.work()

@@ -2,6 +2,7 @@ package console
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -54,16 +55,22 @@ func brief(text string) string {
 	return clip.Characters(strings.Join(words, " "), 140)
 }
 
-func processTitle(s *settings.Settings, name string) catalog.Text {
-	if p := s.Process(name); p != nil {
-		return p.Title()
+func stepTitle(j office.Job, name string) catalog.Text {
+	if j.Spec != nil && j.Spec.Step(name) != nil {
+		return j.Spec.Step(name).Title()
 	}
 	return catalog.Plain(name)
 }
 
-func stepTitle(j office.Job, name string) catalog.Text {
-	if j.Spec != nil && j.Spec.Step(name) != nil {
-		return j.Spec.Step(name).Title()
+// valueTitle returns the label of one of a job's values.
+func valueTitle(j office.Job, name string) catalog.Text {
+	if j.Spec == nil {
+		return catalog.Plain(name)
+	}
+	for _, field := range slices.Concat(j.Fields(), j.Spec.Given(j.IsRow())) {
+		if field.Name == name {
+			return field.Title()
+		}
 	}
 	return catalog.Plain(name)
 }
@@ -120,7 +127,8 @@ func wordsOfChange(line queue.Line) catalog.Text {
 		return catalog.Text{EN: line.What, JA: line.WhatJA}
 	}
 	for _, known := range []catalog.Text{
-		say("claimed"), say("due again"), say("retried with its batch"), say("cancelled with its batch"), catalog.State(string(queue.Queued)),
+		say("received"), say("claimed"), say("due again"), say("retried with its batch"), say("cancelled with its batch"),
+		catalog.State(string(queue.Queued)), catalog.State(string(queue.Rejected)),
 	} {
 		if line.What == known.EN {
 			return known

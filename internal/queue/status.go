@@ -57,9 +57,6 @@ type Stage struct {
 func (q *Queue) Beat(ctx context.Context, stage, host string, serves []string, problem error) error {
 	arguments := args{"stage": stage, "host": host}.with("serves", serves, len(serves) > 0).
 		with("without_records", true, stage == "send" && !q.expectsRecords.Load())
-	if len(serves) > 0 {
-		arguments["worker"] = workerName(host, serves)
-	}
 	if problem != nil {
 		arguments["error"] = problem.Error()
 	}

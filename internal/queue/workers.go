@@ -8,26 +8,24 @@ import (
 	"time"
 )
 
+var workerScript = script("worker")
+
 // WorkerStatus stands for the workers on one machine that have the same tags.
 type WorkerStatus struct {
 	Host string
-	// Tags are those of the steps that it serves, with "default" for steps that have none.
 	Tags []string
 	// Seen is when it last ran.
 	Seen time.Time
 }
 
-// workerName is a worker's member in the set of workers: its tags, a space, and its host.
-func workerName(host string, serves []string) string {
-	var tags []string
-	for _, route := range parseRoutes(slices.Clone(serves)) {
-		tags = append(tags, cmp.Or(route.Tag, "default"))
-	}
-	slices.Sort(tags)
-	return strings.Join(slices.Compact(tags), ",") + " " + host
+// NoteWorker records that a worker with those tags runs on host.
+func (q *Queue) NoteWorker(ctx context.Context, host string, tags []string) error {
+	name := strings.Join(slices.Sorted(slices.Values(tags)), ",") + " " + host
+	_, err := q.run(ctx, workerScript, args{"name": name})
+	return err
 }
 
-// Workers lists those that ran in the week before the latest did, by host.
+// Workers lists those that have run lately, by host.
 func (q *Queue) Workers(ctx context.Context) ([]WorkerStatus, error) {
 	seen, err := q.client.ZRangeWithScores(ctx, q.key("workers"), 0, -1).Result()
 	if err != nil {
@@ -38,6 +36,8 @@ func (q *Queue) Workers(ctx context.Context) ([]WorkerStatus, error) {
 		tags, host, _ := strings.Cut(name, " ")
 		workers[i] = WorkerStatus{Host: host, Tags: strings.Split(tags, ","), Seen: time.UnixMilli(int64(seen[i].Score))}
 	}
-	slices.SortFunc(workers, func(a, b WorkerStatus) int { return cmp.Or(strings.Compare(a.Host, b.Host), slices.Compare(a.Tags, b.Tags)) })
+	slices.SortFunc(workers, func(a, b WorkerStatus) int {
+		return cmp.Or(strings.Compare(a.Host, b.Host), slices.Compare(a.Tags, b.Tags))
+	})
 	return workers, nil
 }

@@ -48,7 +48,7 @@ func (r *Reader) WriteCSV(ctx context.Context, w io.Writer, query Query) error {
 
 func (r *Reader) numbersOf(process string) (names []string) {
 	p := r.s.Process(process)
-	if p == nil {
+	if p == nil || !r.scope.hasProcess(process) {
 		return nil
 	}
 	fields := slices.Concat(p.Params, p.Columns)

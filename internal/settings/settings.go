@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings/hours"
@@ -142,6 +143,14 @@ func (s *Settings) Process(name string) *Process {
 		return s.Processes[i]
 	}
 	return nil
+}
+
+// TitleOf returns what people call the process of that name, which may have left the settings.
+func (s *Settings) TitleOf(process string) catalog.Text {
+	if p := s.Process(process); p != nil {
+		return p.Title()
+	}
+	return catalog.Plain(process)
 }
 
 // Names lists the processes.

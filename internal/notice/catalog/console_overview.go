@@ -13,7 +13,7 @@ var consoleOverview = []Text{
 	{"The %s stage failed on its last run.", "%s は前回の実行で失敗しました。"},
 
 	// Queues and people.
-	{"slots in use", "使用中の実行枠"},
+	{"slots in use", "使用中の枠"},
 	{"dead notices", "不達の通知"},
 	{"unsent notices", "未送信の通知"},
 	{"Queues", "キュー"},
@@ -60,6 +60,8 @@ var consoleOverview = []Text{
 		"記録が設定されていないため、この月のジョブの一部は Redis から削除済みの可能性があります。",
 	},
 	{"Requests", "依頼件数"},
+	{"requests", "依頼件数"},
+	{"hours saved", "削減時間（時間）"},
 	{"Hours saved", "削減時間（時間）"},
 	{"Time to finish", "完了までの時間"},
 	{"Wait for approval", "承認待ちの時間"},

@@ -15,6 +15,9 @@ import (
 
 // Keeper does the upkeep for one stage. Tend and Finish are for one goroutine; Worked is for any.
 type Keeper struct {
+	// Tags are a worker's, under which the console lists it. Set them before the first use.
+	Tags []string
+
 	s       *settings.Settings
 	q       *queue.Queue
 	stage   string
@@ -61,5 +64,10 @@ func (k *Keeper) Worked(ctx context.Context) error {
 		return nil
 	}
 	k.beat = time.Now()
+	if len(k.Tags) > 0 {
+		if err := k.q.NoteWorker(ctx, service.Host(), k.Tags); err != nil {
+			return err
+		}
+	}
 	return k.q.Beat(ctx, k.stage, service.Host(), k.serves, nil)
 }
