@@ -37,6 +37,7 @@ func run(ctx context.Context, site reception, options worker.Options, asSession 
 		practice := startPractice()
 		defer practice.Close()
 		site.url = practice.URL
+		site.flags = loopbackOnly
 	}
 	if asSession {
 		return site.session(ctx, os.Stdin, os.Stdout)

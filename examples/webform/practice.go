@@ -8,7 +8,14 @@ import (
 	"net/http/httptest"
 	"sync"
 	"time"
+
+	"github.com/chromedp/chromedp"
 )
+
+// loopbackOnly keeps the browser from every host but the practice form's.
+var loopbackOnly = []chromedp.ExecAllocatorOption{
+	chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
+}
 
 //go:embed practice.html
 var practicePage string

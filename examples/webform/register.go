@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
@@ -10,15 +11,21 @@ import (
 	"slices"
 	"time"
 
-	"github.com/chromedp/cdproto/cdp"
-	"github.com/chromedp/cdproto/input"
 	"github.com/chromedp/chromedp"
 
 	"github.com/mailrun/mailrun/worker"
 )
 
-// patience is for each part of the work. Without it, a field that has been renamed is waited for until the step's timeout.
+// patience is for each part of the work. Without it, a page that never comes is waited for until the step's timeout.
 const patience = 45 * time.Second
+
+// thrifty spares Chromium work that only a person would want: toolbars, history, and pages kept for the Back button.
+var thrifty = []chromedp.ExecAllocatorOption{
+	chromedp.Flag("kiosk", true),
+	chromedp.Flag("incognito", true),
+	chromedp.Flag("disable-features",
+		"Translate,BackForwardCache,RenderDocument,SpareRendererForSitePerProcess,WebUIOmniboxPopup,WebUIOmniboxAimPopup"),
+}
 
 // reception is the site on which visitors are registered.
 type reception struct {
@@ -60,7 +67,7 @@ func (r reception) enter(tab context.Context, job worker.Job) (string, error) {
 // startBrowser starts one with an empty profile. chromedp turns background networking off, and turns the
 // sandbox off only for root, as whom Chromium cannot start with it.
 func (r reception) startBrowser(ctx context.Context) (tab context.Context, closeBrowser func(), err error) {
-	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], r.flags)
+	options := slices.Concat(chromedp.DefaultExecAllocatorOptions[:], thrifty, r.flags)
 	options = append(options, chromedp.WindowSize(800, 600), chromedp.Flag("disable-component-update", true))
 	if r.browser != "" {
 		options = append(options, chromedp.ExecPath(r.browser))
@@ -96,48 +103,45 @@ func (r reception) open(tab context.Context, job worker.Job) error {
 	return nil
 }
 
+// fillScript puts values in the fields of those ids, and returns what the browser finds wrong with them.
+const fillScript = `values => {
+	for (const [id, value] of Object.entries(values)) {
+		const field = document.getElementById(id)
+		if (!field) throw new Error("the form has no field " + id)
+		field.value = value
+		for (const name of ["input", "change"]) field.dispatchEvent(new Event(name, {bubbles: true}))
+	}
+	return [...document.querySelectorAll("input:invalid")].map(field => field.name + ": " + field.validationMessage).join("\n")
+}`
+
+// fill sets all the fields in one call, which is quicker than typing. As JSON, the requester's text stays text.
 func fill(tab context.Context, job worker.Job) error {
 	ctx, cancel := context.WithTimeout(tab, patience)
 	defer cancel()
-	err := chromedp.Do(ctx,
-		paste("visitor", job.Params["visitor"]),
-		paste("company", job.Params["company"]),
-		paste("host", job.From),
-		chromedp.SetValue(chromedp.ID("date"), job.Params["date"]), // typing a date depends on the browser's locale
-	)
-	var complaint string
-	if err == nil { // a form that the browser finds wrong is never sent, and the click would wait in vain
-		complaint, err = chromedp.Run(ctx, chromedp.Evaluate[string](
-			`[...document.querySelectorAll("input:invalid")].map(field => field.name + ": " + field.validationMessage).join("\n")`))
-	}
+	values, _ := json.Marshal(map[string]string{ // Strings can always be encoded.
+		"visitor": job.Params["visitor"], "company": job.Params["company"], "host": job.From, "date": job.Params["date"],
+	})
+	complaint, err := chromedp.Run(ctx, chromedp.Evaluate[string](fmt.Sprintf("(%s)(%s)", fillScript, values)))
 	if err != nil {
 		return fmt.Errorf("filling in the form, which was not sent: %w", err)
 	}
-	if complaint != "" {
+	if complaint != "" { // The browser would never send it, and the click would wait in vain.
 		return refusal(complaint)
 	}
 	return nil
-}
-
-// paste keeps the requester's text as text. Typed as keys, a tab in it would move on to the next field.
-func paste(field chromedp.ID, text string) chromedp.Action[chromedp.Void] {
-	return chromedp.Steps(chromedp.Focus(field), chromedp.Func(func(ctx context.Context, t *chromedp.Target) error {
-		_, err := cdp.Call(ctx, t, input.InsertText, input.InsertTextParams{Text: text})
-		return err
-	}))
 }
 
 // submit never asks for another try: once the button is pressed, only a person can tell what the site did.
 func submit(tab context.Context, job worker.Job) (string, error) {
 	ctx, cancel := context.WithTimeout(tab, patience)
 	defer cancel()
-	page, err := chromedp.RunResponse(ctx, chromedp.Click(chromedp.ID("register")))
+	page, err := chromedp.RunResponse(ctx, chromedp.Evaluate[chromedp.Void](`document.getElementById("register").click()`))
 	if err == nil && page.Status >= http.StatusInternalServerError {
 		err = fmt.Errorf("status %v", page.Status)
 	}
 	var answer string
 	if err == nil {
-		answer, err = chromedp.Run(ctx, chromedp.Text(chromedp.ID("answer")))
+		answer, err = chromedp.Run(ctx, chromedp.Evaluate[string](`document.getElementById("answer").innerText`))
 	}
 	if err != nil {
 		return "", fmt.Errorf("the form was sent, so look on the site before a retry: %w", err)
@@ -152,7 +156,7 @@ func submit(tab context.Context, job worker.Job) (string, error) {
 }
 
 func screenshot(ctx context.Context, path string) error {
-	png, err := chromedp.Run(ctx, chromedp.FullScreenshot(100))
+	png, err := chromedp.Run(ctx, chromedp.CaptureScreenshot())
 	if err != nil {
 		return err
 	}

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/mailrun/mailrun/internal/testbed"
@@ -18,9 +17,7 @@ import (
 func TestASessionTakesRowAfterRowInOneBrowser(t *testing.T) {
 	form := startPractice()
 	defer form.Close()
-	site := reception{form.URL, testbed.Need(t, "chromium"), []chromedp.ExecAllocatorOption{
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"), chromedp.Flag("no-proxy-server", true),
-	}}
+	site := reception{form.URL, testbed.Need(t, "chromium"), loopbackOnly}
 	output := t.TempDir()
 	var in, out bytes.Buffer
 	for i, params := range []map[string]string{

@@ -14,7 +14,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/chromedp/chromedp"
 	"github.com/emersion/go-message/mail"
 	"github.com/google/go-cmp/cmp"
 
@@ -115,8 +114,7 @@ senders = { allow = ["*@example.com"], verify = "none" }
 // ask takes one mail through the three stages.
 func (o *office) ask(body, form string) {
 	o.imap.Deliver([]byte(strings.ReplaceAll("From: aiko@example.com\nSubject: register visitor\n\n"+body+"\n", "\n", "\r\n")))
-	loopbackOnly := chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1")
-	site := reception{form, o.browser, []chromedp.ExecAllocatorOption{loopbackOnly, chromedp.Flag("no-proxy-server", true)}}
+	site := reception{form, o.browser, loopbackOnly}
 	ctx := o.t.Context()
 	must(o.t, dispatcher.Run(ctx, dispatcher.Options{Config: o.config}))
 	must(o.t, work(ctx, site, worker.Options{Config: o.config}))
