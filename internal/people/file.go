@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"sync"
 
 	"github.com/mailrun/mailrun/internal/request/sheet"
@@ -53,7 +54,7 @@ func (f *File) read() (*Directory, error) {
 	if err != nil {
 		return nil, err
 	}
-	table, err := sheet.ReadTable(f.Path, data, f.Charset, "address", "name", "manager", "deputy", "away_until", "language", "groups")
+	table, err := sheet.ReadTable(filepath.Base(f.Path), data, f.Charset, "address", "name", "manager", "deputy", "away_until", "language", "groups")
 	if err != nil {
 		return nil, err
 	}

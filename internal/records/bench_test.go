@@ -1,3 +1,5 @@
+//go:build unix
+
 package records
 
 import (
@@ -8,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"syscall"
 	"testing"
 	"time"
 
@@ -62,42 +65,58 @@ func BenchmarkMillion(b *testing.B) {
 	r.record()
 	month := Period{Since: time.Now().AddDate(-3, -1, 0), Until: time.Now().AddDate(-3, 0, 0)}
 	for name, query := range map[string]Query{
-		"all":                {},
-		"two-kanji":          {Search: "出張"},
-		"two-kanji-rare":     {Search: "慶弔"},
-		"two-kanji-none":     {Search: "張宿"},
-		"words-none":         {Search: "大阪 osaka"},
-		"latin":              {Search: "saka trip"},
-		"number":             {Search: "123456"},
-		"state":              {State: queue.Cancelled},
-		"process-month":      {Process: "order", Period: month},
-		"requester":          {From: "user7@example.com"},
-		"approver":           {Approver: "boss7@example.com"},
-		"sender-part":        {From: "user49"},
-		"approver-part":      {Approver: "boss49"},
-		"approver-part-none": {Approver: "nobody"},
-		"state-search-none":  {State: queue.Cancelled, Search: "出張"},
-		"approver-search":    {Approver: "boss7@example.com", Search: "出張"},
+		"all":                 {},
+		"two-kanji":           {Search: "出張"},
+		"two-kanji-rare":      {Search: "慶弔"},
+		"two-kanji-none":      {Search: "張宿"},
+		"words-none":          {Search: "大阪 osaka"},
+		"latin":               {Search: "saka trip"},
+		"number":              {Search: "123456"},
+		"state":               {State: queue.Cancelled},
+		"process-month":       {Process: "order", Period: month},
+		"requester":           {From: "user7@example.com"},
+		"approver":            {Approver: "boss7@example.com"},
+		"sender-part":         {From: "user49"},
+		"approver-part":       {Approver: "boss49"},
+		"approver-part-none":  {Approver: "nobody"},
+		"approver-pattern":    {Approver: "*@example.com"},
+		"common-state-search": {State: queue.Rejected, Search: "出張"},
+		"state-search-none":   {State: queue.Cancelled, Search: "出張"},
+		"approver-search":     {Approver: "boss7@example.com", Search: "出張"},
 	} {
 		b.Run(name, func(b *testing.B) {
 			query.Newest = true
 			query.Limit = 50
-			for b.Loop() {
-				reader := NewReader(r.s, r.q)
+			timePage(b, r, func(reader *Reader) error {
 				_, err := reader.Jobs(b.Context(), query)
-				must(b, err)
-				must(b, reader.Close())
-			}
+				return err
+			})
 		})
 	}
 	for name, query := range map[string]MailQuery{"mails": {}, "mails-ignored": {Action: "ignore"}, "mails-rare": {Search: "慶弔"}, "mails-sender": {From: "user7@example.com"}} {
 		b.Run(name, func(b *testing.B) {
 			query.Newest = true
 			query.Limit = 50
-			for reader := r.reader(); b.Loop(); {
+			timePage(b, r, func(reader *Reader) error {
 				_, err := reader.Mails(b.Context(), query)
-				must(b, err)
-			}
+				return err
+			})
 		})
 	}
+}
+
+// timePage also reports the time on the processor, which other work on the machine changes less.
+func timePage(b *testing.B, r *rig, read func(*Reader) error) {
+	used := func() time.Duration {
+		var usage syscall.Rusage
+		must(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+		return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+	}
+	before := used()
+	for b.Loop() {
+		reader := NewReader(r.s, r.q)
+		must(b, read(reader))
+		must(b, reader.Close())
+	}
+	b.ReportMetric((used()-before).Seconds()*1000/float64(b.N), "cpu-ms/op")
 }

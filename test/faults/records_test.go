@@ -42,6 +42,26 @@ func TestRecordsSurviveKills(t *testing.T) {
 	}
 }
 
+// A limit on the size of its files stands in for a full disk.
+func TestRecordsCatchUpAfterAFullDisk(t *testing.T) {
+	r := newRig(t, setup{})
+	r.write("mailrun.toml", strings.Join(r.lines("mailrun.toml"), "\n")+"\n[records]\n")
+	r.tick()
+	r.askSized(batch, 3)
+	r.run("dispatch", "work")
+	if code := r.spawn("sh", "-c", `ulimit -f 1; exec "$0" send`, binary).exitCode(); code != 0 {
+		t.Fatalf("send exited %d", code)
+	}
+	r.expectAlert("records")
+	if r.db.Exists(t.Context(), key("unrecorded")).Val() == 0 {
+		t.Fatal("Redis no longer has the job as unrecorded")
+	}
+	r.run("send")
+	must(t, r.db.FlushAll(t.Context()).Err())
+	r.expectStates("completed")
+	r.run("job " + r.jobs()[0].ID + " --save saved")
+}
+
 func TestSheetWaitsForAnOperatorWhereRedisHasNoRoom(t *testing.T) {
 	r := newRig(t, setup{})
 	must(t, r.db.ConfigSet(t.Context(), "maxmemory", "8mb").Err())

@@ -2,7 +2,6 @@ package parse
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -29,7 +28,8 @@ type element struct {
 	look
 	firstLine int
 	cells     []cell // of a table row
-	span      int    // of a table cell
+	span      span   // of a table cell
+	covered   []int  // of a table: for each column, how many more rows a cell above reaches into
 	gmail     gmailQuote
 }
 
@@ -91,7 +91,7 @@ func (p *page) start(tag html.Token) {
 		p.addPicture(tag, e.look)
 	case e.hidden:
 	case e.name == "td" || e.name == "th":
-		e.span, _ = strconv.Atoi(attribute(tag, "colspan")) // anything else is one column
+		e.span = spanOf(tag)
 	case e.name == "br":
 		p.breakLine()
 	case e.name == "hr":

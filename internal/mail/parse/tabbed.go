@@ -10,7 +10,7 @@ import (
 // noteTabbed gives the first line of a table row the whole row, with a tab between its cells. A row that only lays out
 // the page is left as lines: it holds a table, a long cell, or a cell with "name: value" lines.
 func noteTabbed(lines []line, cells []cell, of kind) {
-	const mostLines, widestSpan = 6, 20
+	const mostLines = 6
 	if len(cells) < 2 {
 		return
 	}
@@ -32,9 +32,6 @@ func noteTabbed(lines []line, cells []cell, of kind) {
 			return
 		}
 		texts[i] = joinCell(parts)
-		if len(cells) > 2 && i < len(cells)-1 { // Each later cell must stay under its heading. Two cells are a name and a value.
-			texts[i] += strings.Repeat("\t", min(max(c.span, 1), widestSpan)-1)
-		}
 		filled += count(len(parts) > 0)
 		longest = max(longest, len(parts))
 	}

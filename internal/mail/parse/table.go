@@ -9,7 +9,7 @@ import (
 type cell struct {
 	first, end int
 	heading    bool
-	span       int // how many columns it covers
+	span
 }
 
 // joinRow makes a row of name and value into the line "name: value", and other rows of short cells into one
@@ -19,7 +19,7 @@ func (p *page) joinRow(row element) {
 	if row.quoted || p.inHistory && row.firstLine < len(lines) && lines[row.firstLine].unmarked {
 		of = quoted
 	}
-	noteTabbed(lines, cells, of)
+	noteTabbed(lines, p.lineUp(cells), of)
 	var all []string   // the first words of every cell
 	var firsts []*line // the first line of each cell that has one
 	headings, lastIsLong := 0, false

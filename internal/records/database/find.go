@@ -1,8 +1,10 @@
 package database
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -77,8 +79,29 @@ func scanHit(rows *sql.Rows, hit *Hit) error { return rows.Scan(&hit.Ordinal, &h
 
 // Find returns one page of requests, in the order of their ordinals.
 func (db *DB) Find(ctx context.Context, filter Filter) ([]Hit, error) {
+	sources, err := db.sources(ctx, filter)
+	if err != nil {
+		return nil, db.explain(err)
+	}
+	var hits []Hit
+	for _, from := range sources {
+		more, err := db.findIn(ctx, from, filter)
+		if err != nil {
+			return nil, db.explain(err)
+		}
+		hits = append(hits, more...)
+	}
+	slices.SortFunc(hits, func(a, b Hit) int { return cmp.Compare(a.Ordinal, b.Ordinal) })
+	hits = slices.Compact(hits)
+	if filter.Newest {
+		slices.Reverse(hits)
+	}
+	return hits[:min(len(hits), filter.Limit)], nil
+}
+
+func (db *DB) findIn(ctx context.Context, source source, filter Filter) ([]Hit, error) {
 	var w conditions
-	from, ordinal := db.source(&w, filter)
+	from, ordinal := source(&w)
 	w.add(ordinal + " > " + w.arg(filter.After))
 	w.add(ordinal + " < " + w.arg(filter.Before))
 	if filter.Processes != nil {
@@ -99,9 +122,8 @@ func (db *DB) Find(ctx context.Context, filter Filter) ([]Hit, error) {
 	if decided := decidedBy(&w, filter); decided != "" {
 		w.add("EXISTS (SELECT 1 FROM approvals WHERE job = ordinal AND (" + decided + "))")
 	}
-	query := "SELECT ordinal, id FROM " + from + w.String() + " ORDER BY " + ordinal + direction(filter.Newest) + " LIMIT " + w.arg(filter.Limit)
-	hits, err := collect(ctx, db.pool, scanHit, query, w.args...)
-	return hits, db.explain(err)
+	query := "SELECT DISTINCT ordinal, id FROM " + from + w.String() + " ORDER BY " + ordinal + direction(filter.Newest) + " LIMIT " + w.arg(filter.Limit)
+	return collect(ctx, db.pool, scanHit, query, w.args...)
 }
 
 func decidedBy(w *conditions, filter Filter) string {
@@ -112,52 +134,6 @@ func decidedBy(w *conditions, filter Filter) string {
 		return w.contains("approver", filter.ApproverPart) + " OR " + w.contains("on_behalf_of", filter.ApproverPart)
 	}
 	return ""
-}
-
-// source chooses what to go through, and names the column that has its order. PostgreSQL keeps statistics and
-// chooses well by itself. SQLite is told the index that leaves the fewest jobs to look at.
-func (db *DB) source(w *conditions, filter Filter) (from, ordinal string) {
-	if !db.sqlite {
-		return "jobs", "ordinal"
-	}
-	byState := "jobs INDEXED BY jobs_by_state"
-	if len(filter.Processes) == 1 {
-		byState = "jobs INDEXED BY jobs_by_process_and_state"
-	}
-	match := matchFor(filter.Texts, filter.Processes)
-	switch {
-	case filter.State != "" && !filter.State.Ended():
-		return byState, "ordinal"
-	case filter.Requester != "":
-		return "jobs INDEXED BY jobs_by_requester", "ordinal"
-	case filter.Approver != "" && len(filter.Texts) == 0:
-		return decidedJobs(w, filter) + " CROSS JOIN jobs ON ordinal = decided", "decided"
-	case filter.ApproverPart != "" && len(filter.Texts) == 0:
-		return decidedJobsByPart(w, filter) + " CROSS JOIN jobs ON ordinal = decided", "decided"
-	case filter.Caller != "" && len(filter.Texts) == 0:
-		return "jobs INDEXED BY jobs_by_caller", "ordinal"
-	case match != "":
-		return jobIndex.join(w, match)
-	case filter.State != "":
-		return byState, "ordinal"
-	case len(filter.Processes) == 1:
-		return "jobs INDEXED BY jobs_by_process", "ordinal"
-	}
-	return "jobs NOT INDEXED", "ordinal"
-}
-
-func decidedJobs(w *conditions, filter Filter) string {
-	who := w.arg(filter.Approver)
-	within := " AND job > " + w.arg(filter.After) + " AND job < " + w.arg(filter.Before)
-	return "(SELECT job AS decided FROM approvals WHERE approver = " + who + within +
-		" UNION SELECT job FROM approvals WHERE on_behalf_of <> '' AND on_behalf_of = " + who + within +
-		" ORDER BY 1" + direction(filter.Newest) + ")"
-}
-
-// decidedJobsByPart goes through the decisions, of which there are fewer than jobs.
-func decidedJobsByPart(w *conditions, filter Filter) string {
-	return "(SELECT DISTINCT job AS decided FROM approvals WHERE job > " + w.arg(filter.After) + " AND job < " + w.arg(filter.Before) +
-		" AND (" + decidedBy(w, filter) + ") ORDER BY 1" + direction(filter.Newest) + ")"
 }
 
 // matchFor returns the query for the search index, or "" if that would not help.

@@ -29,11 +29,35 @@ func (r *reader) findClosing() int {
 		if r.isOfTheRequest(r.words(at)) {
 			break
 		}
-		if (isGreeting(r.words(at)) || r.isSender(r.words(at)) && r.words(at-1) == "") && !r.opensWithName(r.words(r.nextWords(at+1))) {
+		if (isGreeting(r.words(at)) || r.isSender(r.words(at)) && r.words(at-1) == "") && !r.opensRequest(r.words(r.nextWords(at+1))) {
 			return at
 		}
 	}
 	return len(r.lines)
+}
+
+var heading = lazy.Regexp(`^(?:[<＜【《■●◆▼]\s*\pL|記$)|[:：]$`)
+
+// opensRequest reports whether the line below a greeting is a label or a heading, where a signature would have a name.
+func (r *reader) opensRequest(line string) bool {
+	return r.opensWithName(line) || isHeading(line)
+}
+
+func isHeading(line string) bool {
+	return heading().MatchString(line) && !companyMark().MatchString(fold.String(line))
+}
+
+// isSmallPrint reports whether a line below the closing names a company, or stands in one paragraph with the sender's name.
+func (r *reader) isSmallPrint(at int) bool {
+	if at <= r.closing || untagged(r.words(at)) != r.words(at) {
+		return false
+	}
+	for above := at - 1; above >= r.closing && r.words(above) != ""; above-- {
+		if r.isSender(r.words(above)) {
+			return true
+		}
+	}
+	return companyMark().MatchString(fold.String(r.words(at))) && slices.ContainsFunc(r.lines[r.closing:at], r.isSender)
 }
 
 // isOfTheRequest reports whether a line gives a field that neither a signature nor a disclaimer would name. A postscript

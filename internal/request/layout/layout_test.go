@@ -264,7 +264,7 @@ func TestWordsAroundAValue(t *testing.T) {
 		"yen: 5000 (each)":                                                                      "yen!",
 	}
 	for _, typed := range []string{"5000.", "5,000円（税込）", "税込5,000円", "5000円(税別)です。", "5,000 (incl. tax)", "5000 incl. 10% VAT", "¥5,000 tax included",
-		"5000 + tax", "5,000円也", "5000円 ※税抜", "5,000円（消費税10%込）", "5,000 yen (excl. tax)."} {
+		"5000 + tax", "5,000円（10%税込）", "5000 (incl. consumption tax)", "5,000円也", "5000円 ※税抜", "5,000円（消費税10%込）", "5,000 yen (excl. tax)."} {
 		cases["yen: "+typed] = "yen=5000"
 	}
 	check(t, cases)
@@ -342,6 +342,13 @@ func TestLooseRules(t *testing.T) {
 		"対象月は、\n2026-04\nです。":                            "month?",
 		"Please run it for month\n2026-04, as agreed.":   "month?",
 		"The total in yen for all of the invoices: 5000": "yen?",
+		"Branch Osaka office\nyen: 5000":                 "branch? yen=5000",
+		"Month2026-04\nyen ~ 5000":                       "month? yen?",
+		"金額：5\n万円":                                       "yen?",
+		"yen: 5\n(thousands)":                            "yen?",
+		"yen: 5\n※単位：千円":                                 "yen?",
+		"month: 2026-\n04":                               "month?",
+		"yen: 5000\n\nSorry, make that 6000 yen.":        "yen?",
 		"Branch New York":                                "branch?",
 		"note taxi to the airport\nyen 5000":             "note? yen=5000",
 		"branch:\nACME Ltd\n12 High Street":              "branch?",
@@ -354,6 +361,10 @@ func TestLooseRules(t *testing.T) {
 func TestAGreetingAboveTheRequestBeginsNoSignature(t *testing.T) {
 	check(t, map[string]string{
 		"お疲れ様です。\nよろしくお願いします。\n\n【内容】\n支店　大阪\n備考　交通費\n金額　5000":                 "branch=大阪 note=交通費 yen=5000",
+		"お疲れ様です。\n登録をよろしくお願いします。\n\n＜対象＞\n支店　大阪":                               "branch=大阪",
+		"yen: 5\n\nBest,\nAiko\nEmployee of the Month March 2025":              "yen=5",
+		"yen: 5\n\nRegards\nAiko\n\nExample Ltd, London. VAT rate 20%.":        "yen=5",
+		"yen: 5\n\nRegards\nAiko\n\nOh, and it is for month 2026-04.":          "month? yen=5",
 		"Please book this.\nThanks,\nAiko\n\nDetails\nNote:\nTaxi\nYen:\n5000": "note=Taxi yen=5000",
 	})
 }

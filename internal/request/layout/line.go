@@ -61,13 +61,13 @@ func (r *reader) noColon(at int) int {
 	case typed == "":
 		return 0
 	case r.fits(l.Field, typed) && (apart || spaced || unicode.In(firstRune(rest), unicode.Digit, unicode.Sc)):
-		r.take(l, typed, at, "no colon")
+		r.take(l, strings.TrimSuffix(typed, "."), at, "no colon")
 		return 1
 	case apart && takesAnything(l.Field) && (takesProse(l.Field) || !isSentence(typed)):
 		return r.takeWithRest(l, typed, at, "no colon")
 	case apart && !isSentence(typed), r.fits(l.Field, strings.Trim(typed, looseMarks)) && !takesProse(l.Field),
 		spaced && at < r.closing && isProperName(typed) && l.Type != value.Email && !takesProse(l.Field),
-		spaced && takesAnything(l.Field) && !isSentence(typed) && r.isAmongNoColons(at):
+		spaced && takesAnything(l.Field) && !isSentence(typed) && r.isInList(at, typed):
 		r.doubtLine(l.Field, at)
 		return 1
 	}
@@ -75,11 +75,15 @@ func (r *reader) noColon(at int) int {
 }
 
 // looseMarks may stand between a name and its value, or around the value, but have other uses too.
-const looseMarks = " \u3000-–—/／>＞,、.#「」『』【】[]\"'"
+const looseMarks = " \u3000-–—/／>＞~～〜,、.#「」『』【】[]\"'"
 
-// isAmongNoColons reports whether the line above or below is a name and its value with no colon between them.
-func (r *reader) isAmongNoColons(at int) bool {
+// isInList reports whether the line above or below gives a value too. Words in lower case may well be prose, so beside
+// them that line must have no colon either.
+func (r *reader) isInList(at int, typed string) bool {
 	for _, line := range [...]string{r.words(max(at-1, 0)), r.words(at + 1)} {
+		if _, _, found := r.labelled(line); found && at < r.closing && unicode.IsUpper(firstRune(typed)) && !jobTitle().MatchString(typed) {
+			return true
+		}
 		if l, rest, found := r.cutName(line); found && r.fits(l.Field, trim(rest)) && !strings.ContainsAny(rest, ":：=＝") {
 			return true
 		}

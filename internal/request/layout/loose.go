@@ -40,6 +40,19 @@ func (r *reader) namesAlone(at int) int {
 	return 1
 }
 
+// gluedValue asks about "Month2026-04", which is what a page gives that sets the two apart by its style alone.
+func (r *reader) gluedValue(at int) int {
+	const shortest = 3 // "Note1" is a label.
+	for _, s := range r.spellings {
+		rest, _ := s.cut(r.words(at))
+		if len(rest) >= shortest && unicode.IsDigit(firstRune(rest)) && !isLittleWord(s.text) && r.fits(s.field, rest) {
+			r.doubtLine(s.field, at)
+			return 1
+		}
+	}
+	return 0
+}
+
 // askedAbove asks about a value that has its line to itself, under any words that name its field: "Which month?".
 // It leaves the line to the rules after it.
 func (r *reader) askedAbove(at int) int {

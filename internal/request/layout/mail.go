@@ -146,11 +146,14 @@ func (f Form) accountForSignature(own *Reading, mail *parse.Mail) {
 	for line := range strings.SplitSeq(mail.Text, "\n") {
 		inText[line] = true
 	}
-	signature := slices.DeleteFunc(strings.Split(mail.Written, "\n"), func(line string) bool { return inText[line] })
+	signature := slices.DeleteFunc(strings.Split(mail.Written, "\n"), func(line string) bool { return inText[line] || line == "" })
+	// Details of another person, under a heading, look like the sender's own card.
+	headed := len(own.Values) == 0 && len(signature) > 0 && isHeading(signature[0])
 	for field, v := range f.firstValues(f.Text(strings.Join(signature, "\n")).Values) {
 		v.Line = 0
 		unlikely := isNumeric(field) || field.Type == value.Date || len(own.Values) == 0 && !takesProse(field)
-		if unlikely && !isOnCards(field) && field.Type != value.Email && !own.has(field.Name) && !f.knows(field) {
+		unlikely = unlikely && !isOnCards(field) && field.Type != value.Email
+		if (unlikely || headed) && !own.has(field.Name) && !f.knows(field) {
 			own.ask(field, catalog.OnlyInSignature.With(v.Text))
 		} else {
 			own.passOver(v.Place, catalog.IsSignature)

@@ -139,6 +139,9 @@ var (
 // mention asks about a sentence that has a field's name with something like a value beside it: "Please run it for
 // month 2026-04". A name alone is prose: "Nothing is urgent this month".
 func (r *reader) mention(at int) int {
+	if r.isSmallPrint(at) {
+		return 1
+	}
 	line := r.words(at)
 	if next := firstWord(r.words(at + 1)); !r.names.AnyIn(next) && !r.endsValue(at+1) { // A wrap may part the name from its value.
 		line += joint(line, next) + next
@@ -173,7 +176,10 @@ func (r *reader) askAboutMixture(field value.Field, typed string, at int) {
 
 func (r *reader) mentions(text string, s spelling) bool {
 	return s.each(text, func(before, after string) bool {
-		return !joinsWords(lastRune(s.text), firstRune(after)) && r.standsByValue(s, before, after) && !someOther().MatchString(before)
+		if joinsWords(lastRune(s.text), firstRune(after)) || !r.standsByValue(s, before, after) {
+			return false
+		}
+		return !someOther().MatchString(before) || strings.HasSuffix(before, "make that ")
 	})
 }
 

@@ -7,6 +7,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/clip"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // A rule reads one habit. It is given the index of a line that has words, and returns how many lines it has dealt
@@ -14,7 +15,7 @@ import (
 type rule func(r *reader, at int) (lines int)
 
 // rules are tried in this order on each line.
-func rules() [14]rule {
+func rules() [15]rule {
 	return [...]rule{
 		(*reader).disclaimer,
 		(*reader).businessCard,
@@ -28,6 +29,7 @@ func rules() [14]rule {
 		(*reader).statement,
 		(*reader).longerLabel,
 		(*reader).namesAlone,
+		(*reader).gluedValue,
 		(*reader).askedAbove,
 		(*reader).mention,
 	}
@@ -148,11 +150,16 @@ func (r *reader) doubtLine(field value.Field, at int) {
 	}
 }
 
+// secondThought marks a sentence that may overrule a value which the mail gives plainly.
+var secondThought = lazy.Regexp(`(?i)\b(?:make (?:that|it)|actually|correction|instead|i meant)\b|訂正|正しくは|ではなく`)
+
 func (r *reader) settleDoubts() {
 	for _, d := range r.doubts {
-		if !r.given[d.field.Name] {
+		switch {
+		case slices.ContainsFunc(r.Values, func(v Value) bool { return v.Line == d.at+1 && v.Name == d.field.Name }):
+		case !r.given[d.field.Name], secondThought().MatchString(r.words(d.at)):
 			r.ask(d.field, d.why)
-		} else if !slices.ContainsFunc(r.Values, func(v Value) bool { return v.Line == d.at+1 && v.Name == d.field.Name }) {
+		default:
 			r.passOver(r.place(d.at), catalog.GivenElsewhere.With(d.field.Title()))
 		}
 	}

@@ -46,11 +46,11 @@ var (
 // the part of the amount that is tax.
 const (
 	taxRate   = `(?: ?\d{1,2}(?:\.\d)? ?% ?)?`
-	taxName   = taxRate + `(?:sales tax|tax(?:es)?|vat|gst|mwst\.?|ust\.?)` + taxRate
+	taxName   = taxRate + `(?:(?:sales|consumption) tax|tax(?:es)?|vat|gst|mwst\.?|ust\.?)` + taxRate
 	taxRemark = `(?:(?:in[ck]l?\.?|including|inclusive of|excl?\.?|excluding|exclusive of|before|after|with|w/o?|without|plus|zzgl\.?|\+) ?` + taxName +
 		`|` + taxName + `[ -](?:included|inclusive|incl\.?|excluded|exclusive|excl\.?|free)|gross|net|brutto|netto|ttc|ht` +
 		`|(?:内|うち)、? ?(?:消費)?税(?:額|等)?` + taxRate + `[ :]?¥?[\d,]+円?|of which ` + taxName + ` \p{Sc}?[\d,.]+` +
-		`|(?:消費)?税` + taxRate + `(?:込み?|抜き?|別|を?含む)(?:価格|金額)?` + taxRate + `|[内外]税|非課税|\+ ?(?:消費)?税)`
+		`|` + taxRate + `(?:消費)?税` + taxRate + `(?:込み?|抜き?|別|を?含む)(?:価格|金額)?` + taxRate + `|[内外]税|非課税|\+ ?(?:消費)?税)`
 )
 
 var taxAround = lazy.Regexp(`^\(?` + taxRemark + `\)? ?|,? ?[(\[※]? ?` + taxRemark + ` ?[)\]]?$`)

@@ -25,6 +25,9 @@ func (r *reader) takeWithRest(l label, typed string, at int, rule string) int {
 		last = r.words(end)
 		text.WriteString(last)
 	}
+	if isNumeric(l.Field) && scaleAlone().MatchString(r.words(end)) {
+		r.ask(l.Field, catalog.WrapUnclear.With(r.place(end).Text))
+	}
 	if end > at+1 {
 		rule += ", wrapped"
 	}
@@ -34,6 +37,7 @@ func (r *reader) takeWithRest(l label, typed string, at int, rule string) int {
 
 var (
 	dangling   = lazy.Regexp(`(?:[,、，&]| (?:and|or|but|the|an?|to|of|for|with|in|on|at|by|from|is|are|not)|[\p{Han}\p{Katakana}ー](?:[のをにがはでとへや]|から|ので|ため|して))$`)
+	scaleAlone = lazy.Regexp(`(?i)^[(（※ ]*(?:単位[:：は]?|in )?(?:[百千万億]+円?|thousands?|millions?)(?:単位)?[)）]?$`)
 	newRequest = lazy.Regexp(`(?i)^(?:please|pls|kindly|could you|can you|let me know|thank|see attached)\b`)
 )
 
@@ -47,6 +51,10 @@ func (r *reader) breaksMidSentence(at int) bool {
 // is in doubt it asks; where the line is likely not a part, it says so in a note.
 func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
 	line := r.words(next)
+	if strings.HasSuffix(last, "-") && takesAnything(field) && looksLikeValue(line) {
+		r.ask(field, catalog.WrapUnclear.With(r.place(next).Text))
+		return false
+	}
 	if !takesAnything(field) { // Two values in a list: joined, they are refused, and not cut to one.
 		return strings.ContainsRune(",、;", lastRune(last)) && r.fits(field, line)
 	}

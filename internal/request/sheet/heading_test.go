@@ -4,6 +4,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/xuri/excelize/v2"
+
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
@@ -139,6 +141,13 @@ func TestReadTable(t *testing.T) {
 		Headings: []string{"address", "manager", "Cost centre"},
 		Rows:     []TableRow{{3, []string{"a@example.com", "", "7"}}, {4, []string{"b@example.com", "a@example.com", "7"}}},
 	}, must(ReadTable("a.csv", csvFile(rows).Data, "", "address", "manager")))
+}
+
+func TestReadTableRepeatsAMergedCell(t *testing.T) {
+	rows := [][]any{{"address", "groups"}, {"a@example.com", "finance"}, {"b@example.com"}, {"c@example.com"}}
+	data := build(rows, func(f *excelize.File) { check(f.MergeCell("Sheet1", "B2", "B3")) })
+	want := []TableRow{{2, []string{"a@example.com", "finance"}}, {3, []string{"b@example.com", "finance"}}, {4, []string{"c@example.com", ""}}}
+	equal(t, want, must(ReadTable("a.xlsx", data, "", "address")).Rows)
 }
 
 func TestWhatStandsAboveTheTable(t *testing.T) {

@@ -31,7 +31,8 @@ type TableRow struct {
 //
 // The header is the first row that names the first of the known columns, so that a title may stand above it; with
 // none known, it is the first row with something in it. A known column is headed by its name, however the file
-// spells that. A dash alone is an empty cell, and a ditto mark is the cell above. A fault in the file is a catalog.Text.
+// spells that. A dash alone is an empty cell, a ditto mark is the cell above, and a cell that is merged downwards
+// holds for each of its rows. A fault in the file is a catalog.Text.
 func ReadTable(name string, data []byte, label string, known ...string) (*Table, error) {
 	spec := Spec{CharsetName: cmp.Or(label, "utf-8")}
 	enc, ok := charset.Lookup(spec.CharsetName)
@@ -71,18 +72,36 @@ func (t *table) plain() (*Table, error) {
 			plain.Headings[c.at-1] = c.Name
 		}
 	}
+	everyColumn := &header{row: t.row, columns: make([]column, t.width)}
+	for i := range everyColumn.columns {
+		everyColumn.columns[i].at = i + 1
+	}
+	var merged merges
+	if t.worksheet != nil {
+		if err := merged.read(t.worksheet, everyColumn); err != nil {
+			return nil, err
+		}
+	}
 	above := make([]string, t.width)
 	for rec, err := range t.records {
 		if err != nil {
 			return nil, err
 		}
-		if rec.number <= t.row || !slices.ContainsFunc(rec.cells, func(c cell) bool { return !c.struck }) {
+		if rec.number <= t.row || len(rec.cells) == 0 {
+			continue
+		}
+		shown := make([]cell, t.width)
+		for at := range shown {
+			shown[at] = rec.at(at + 1)
+		}
+		merged.apply(rec.number, everyColumn, shown)
+		if !slices.ContainsFunc(rec.cells, func(c cell) bool { return !c.struck }) {
 			continue
 		}
 		cells := make([]string, t.width)
-		for _, c := range rec.cells {
-			switch at := c.column - 1; {
-			case at >= t.width, c.struck, isDash(c.text):
+		for at, c := range shown {
+			switch {
+			case c.struck, isDash(c.text):
 			case isDitto(c.text) && above[at] != "":
 				cells[at] = above[at]
 			default:
