@@ -55,7 +55,7 @@ func parsePages(s *settings.Settings) (map[string]*template.Template, error) {
 			"language": func() string { return language },
 			"clock":    func(t time.Time) string { return t.In(s.Zone).Format(time.DateTime) },
 			"minute":   func(t time.Time) string { return minute(s, t) },
-			"ago":      func(t time.Time) string { return length(time.Since(t)).In(language) },
+			"ago":      func(t time.Time) string { return length(s.Now().Sub(t)).In(language) },
 			"process":  func(name string) string { return s.TitleOf(name).In(language) },
 			"state":    func(state queue.State) string { return catalog.State(string(state)).In(language) },
 			"event":    func(event string) string { return eventName(event).In(language) },

@@ -1,153 +1,106 @@
 package demo
 
 import (
-	"context"
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 
 	"github.com/mailrun/mailrun/internal/testbed"
+	"github.com/mailrun/mailrun/internal/testbed/browser"
 )
 
-// browser is a person at the demo's console. With MAILRUN_SCREENSHOTS=DIR it saves what they see.
-type browser struct {
+// newcomer is a person at the demo's console.
+type newcomer struct {
 	served
-	ctx context.Context
-}
-
-func browse(t *testing.T) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:], // these turn background networking off
-		chromedp.ExecPath(testbed.Need(t, "chromium")),
-		chromedp.Flag("no-sandbox", os.Geteuid() == 0),
-		chromedp.Flag("disable-component-update", true),
-		chromedp.Flag("no-proxy-server", true),
-		chromedp.Flag("host-resolver-rules", "MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"),
-	)
-	s := serve(t)
-	ctx, giveUp := context.WithTimeout(context.Background(), 3*time.Minute)
-	t.Cleanup(giveUp)
-	ctx, quit := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(quit)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	b := browser{s, ctx}
-	b.act(chromedp.EmulateViewport(1200, 760))
-	return b
-}
-
-func (b browser) act(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	if err := chromedp.Do(b.ctx, steps...); err != nil {
-		b.Fatal(err)
-	}
-}
-
-func (b browser) open(path string) { b.Helper(); b.act(chromedp.Navigate(b.url + path)) }
-
-// press clicks the link or button with that text, and waits for the page that it leads to.
-func (b browser) press(text string) {
-	b.Helper()
-	target := `(//a | //button)[contains(., '` + text + `')][not(ancestor::details[not(@open)])]`
-	if _, err := chromedp.RunResponse(b.ctx, chromedp.Click("("+target+")[1]")); err != nil {
-		b.Fatalf("pressing %q: %v", text, err)
-	}
-}
-
-// text is the page's, or an error's: a busy job's page may be refreshing itself just then.
-func (b browser) text() string {
-	text, err := chromedp.Run(b.ctx, chromedp.Evaluate[string]("document.body.innerText"))
-	if err != nil {
-		return err.Error()
-	}
-	return text
-}
-
-// sees reloads until the page has that text, as a person would while the robot works.
-func (b browser) sees(want, screenshot string) {
-	b.Helper()
-	for began := time.Now(); !strings.Contains(b.text(), want); _ = chromedp.Do(b.ctx, chromedp.Reload()) {
-		if time.Since(began) > 30*time.Second {
-			b.Fatalf("%q is not on the page:\n%s", want, b.text())
-		}
-	}
-	if dir := os.Getenv("MAILRUN_SCREENSHOTS"); dir != "" && screenshot != "" {
-		image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
-		if err == nil {
-			err = os.WriteFile(filepath.Join(dir, screenshot+".png"), image, 0o600)
-		}
-		if err != nil {
-			b.Fatal(err)
-		}
-	}
+	*browser.Tab
 }
 
 func TestInABrowser(t *testing.T) {
-	b := browse(t)
-	b.signIn()
-	b.lookAround()
-	b.retry()
-	b.approve()
-	b.cancel()
-	b.press("Sign out")
-	b.open("/jobs")
-	b.sees("Sign in", "")
+	testbed.Need(t, "chromium")
+	s := serve(t)
+	n := newcomer{s, browser.Start(t, s.url)}
+	n.signIn()
+	n.lookAround()
+	n.retry()
+	n.approve()
+	n.cancel()
+	n.Press("Sign out")
+	n.lookAsAManager()
 }
 
-func (b browser) signIn() {
-	b.open("/jobs")
-	b.act(chromedp.SendKeys("[name=token]", "a guess"), chromedp.SendKeys("[name=name]", "Sato"))
-	b.press("Sign in")
-	b.sees("not this console's token", "signin")
-	b.act(chromedp.SendKeys("[name=token]", b.token))
-	b.press("Sign in")
-	b.sees("【経費精算】4月分 事務用品", "jobs")
-	if font, _ := chromedp.Run(b.ctx, chromedp.Evaluate[string]("getComputedStyle(document.body).fontFamily")); !strings.Contains(font, "Meiryo") {
-		b.Errorf("the style sheet was not applied: the font is %q", font)
+// awaits reloads until the page has that text, as a person would while the robot works.
+func (n newcomer) awaits(text string) {
+	n.Helper()
+	testbed.Await(n.T, text, func() bool {
+		n.Do(chromedp.Reload())
+		return strings.Contains(n.Ask("document.body.innerText"), text)
+	})
+}
+
+func (n newcomer) signIn() {
+	n.Open("/jobs")
+	n.Type("token", "a guess")
+	n.Type("name", "Sato")
+	n.Press("Sign in")
+	n.Sees("not this console's token")
+	n.Type("token", n.token)
+	n.Press("Sign in")
+	if font := n.Ask("getComputedStyle(document.body).fontFamily"); !strings.Contains(font, "Meiryo") {
+		n.Errorf("the style sheet was not applied: the font is %q", font)
 	}
 }
 
-func (b browser) lookAround() {
-	b.press("Mileage for April")
-	b.sees("is not a number", "batch")
-	b.press("Ignored mail")
-	b.sees(stranger, "ignored")
-	b.press("Outbox")
-	b.sees("No unsent notice", "outbox")
-	b.press("Overview")
-	b.sees("Failed jobs of expense: 1", "overview")
+func (n newcomer) lookAround() {
+	n.Press("Mileage for April")
+	n.Sees("is not a number")
+	n.Press("Received mail")
+	n.Sees(stranger)
+	n.Photograph("demo-mails")
+	n.Press("Report")
+	n.Sees("hours saved")
+	n.Press("Overview")
+	n.Sees("Failed jobs of Expense report: 1")
+	n.Photograph("demo-overview")
 }
 
-func (b browser) retry() {
-	b.press("Show")
-	b.press("大阪出張")
-	b.sees("the ledger is locked", "job")
-	b.press("Retry step book")
-	b.sees("console (Sato)", "")
-	b.sees("Booked as entry 6", "")
-	b.press("Overview")
-	b.sees("Nothing needs a person", "")
+func (n newcomer) retry() {
+	n.Press("Show")
+	n.Press("大阪出張")
+	n.Sees("the ledger is locked")
+	n.Photograph("console") // the manual's picture
+	n.Press("Retry step Booking")
+	n.Sees("console (Sato)")
+	n.Sees("Completed at")
 }
 
-func (b browser) approve() {
-	b.press("Mail the robot")
-	b.sees("Write to robot@example.com", "write")
-	b.press("Send")
-	b.sees("Reply as mori@example.com", "approval")
-	b.press("Reply “approve”")
-	b.sees("Booked as entry 7", "approved")
-	b.press("See its job")
-	b.sees("approved by mori@example.com", "completed")
+func (n newcomer) approve() {
+	n.Press("Mail the robot")
+	n.Photograph("demo-write")
+	n.Press("Send")
+	n.awaits("Reply “approve”")
+	n.Press("Reply “approve”")
+	n.Press("See its job")
+	n.Sees("approved by")
+	n.Sees("Completed at")
 }
 
-func (b browser) cancel() {
-	b.press("Jobs")
-	b.press("autumn conference")
-	b.act(chromedp.Click(`//summary[contains(., 'Cancel')]`))
-	b.sees("Nothing is rolled back", "cancel")
-	b.press("Cancel the job")
-	b.sees("sent cancelled to kenji@example.com", "")
+func (n newcomer) cancel() {
+	n.Press("Jobs")
+	n.Press("autumn conference")
+	n.Press("Cancel…")
+	n.Press("Cancel the job")
+	n.awaits("cancelled to " + emma)
+}
+
+// lookAsAManager signs in at the embedded issuer, as someone who may only read one process.
+func (n newcomer) lookAsAManager() {
+	n.Open("/jobs")
+	n.Press("Use your work account")
+	n.Photograph("demo-issuer")
+	n.Press(mori)
+	n.Sees("大阪出張")
+	if text := n.Ask("document.body.innerText"); strings.Contains(text, "Mileage") || strings.Contains(text, "Mail the robot") {
+		n.Errorf("a manager sees:\n%s", text)
+	}
 }

@@ -27,6 +27,8 @@ type Trial struct {
 	// Redis is an address, and the mail servers are on 127.0.0.1.
 	Redis              string
 	IMAPPort, SMTPPort int
+	// Issuer and ClientID stand in for those of [oidc], if the real settings have it.
+	Issuer, ClientID string
 	// Ahead is how far the trial's clock is from the machine's.
 	Ahead time.Duration
 	// Stubs names the steps that are not run, by [StubName]. Each becomes a Go function of that name.
@@ -40,6 +42,9 @@ func StubName(p *Process, step *Step) string { return p.Name + "/" + step.Name }
 
 // TrialPassword is the name of the file, beside the TrialFile, that has the embedded IMAP server's password.
 const TrialPassword = "password"
+
+// TrialClientSecret is the name of the file, beside the TrialFile, that has the embedded issuer's client secret.
+const TrialClientSecret = "client-secret"
 
 // TrialToken is the name of the file, beside the TrialFile, that has the token of an [[access]] block.
 func TrialToken(access string) string { return "token-" + access }
@@ -116,14 +121,18 @@ func (Trial) moveRecords(s *Settings) {
 	}
 }
 
-// moveAccess gives each program a token of the trial's own. People cannot sign in, since their issuer is a real server.
-func (Trial) moveAccess(s *Settings) {
-	s.OIDC = nil
+// moveAccess gives each program a token of the trial's own, and has people sign in at the embedded issuer.
+func (t Trial) moveAccess(s *Settings) {
+	if s.OIDC != nil {
+		s.OIDC = &OIDC{Issuer: t.Issuer, ClientID: t.ClientID, ClientSecretFile: s.besideTrial(TrialClientSecret)}
+	}
 	s.Access = nil
 	for _, a := range s.original.Access {
+		moved := &Access{Name: a.Name, Role: a.Role, Processes: a.Processes, People: a.People}
 		if a.HasToken() {
-			s.Access = append(s.Access, &Access{Name: a.Name, Role: a.Role, Processes: a.Processes, TokenFile: s.besideTrial(TrialToken(a.Name))})
+			moved.TokenFile = s.besideTrial(TrialToken(a.Name))
 		}
+		s.Access = append(s.Access, moved)
 	}
 }
 

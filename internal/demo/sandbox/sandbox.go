@@ -48,6 +48,7 @@ type Sandbox struct {
 
 	trial     settings.Trial
 	functions map[string]worker.Step
+	issuer    *embedded.Issuer
 }
 
 // Open starts the servers. No stage has run yet.
@@ -73,6 +74,9 @@ func (s *Sandbox) open(ctx context.Context, options Options) (err error) {
 	s.trial = settings.Trial{
 		Settings: options.Settings.Path, Unscheduled: options.Unscheduled,
 		Redis: s.Servers.RedisAddr, IMAPPort: Port(s.Servers.IMAPAddr), SMTPPort: Port(s.Servers.SMTPAddr),
+	}
+	if err := s.startIssuer(options.Settings); err != nil {
+		return err
 	}
 	if err := errors.Join(s.writeSecrets(options.Settings), s.writeTrial()); err != nil {
 		return err
@@ -124,6 +128,9 @@ func (s *Sandbox) writeTrial() error {
 
 func (s *Sandbox) writeSecrets(original *settings.Settings) error {
 	files := map[string]string{settings.TrialPassword: s.Servers.Password}
+	if s.issuer != nil {
+		files[settings.TrialClientSecret] = s.issuer.ClientSecret
+	}
 	for _, access := range original.Access {
 		if access.HasToken() {
 			s.Tokens[access.Name] = rand.Text()
@@ -148,6 +155,9 @@ func (s *Sandbox) Close() {
 	}
 	if s.Servers != nil {
 		s.Servers.Close()
+	}
+	if s.issuer != nil {
+		s.issuer.Close()
 	}
 	_ = os.RemoveAll(s.Dir)
 }
