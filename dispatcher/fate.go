@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 
+	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/text/clip"
@@ -12,7 +13,7 @@ import (
 func (d decision) fate(m fetched) queue.Mail {
 	return queue.Mail{
 		ID:      hash([]byte(d.mailbox.Key() + " " + m.source.ID + " " + id(d.mail))),
-		Mailbox: d.mailbox.Name, From: excerpt(d.mail.From), Name: excerpt(d.mail.FromName), Subject: excerpt(d.mail.Subject),
+		Mailbox: d.mailbox.Name, From: excerpt(d.mail.From), Name: excerpt(d.mail.FromName), Subject: excerpt(notice.WithoutToken(d.mail.Subject)),
 		MessageID: excerpt(d.mail.MessageID), Action: d.action, Reason: clip.Characters(d.reason, 1000),
 	}
 }

@@ -34,7 +34,9 @@ type openAPI struct {
 var readDescription = sync.OnceValues(func() (described openAPI, err error) {
 	recorder := httptest.NewRecorder()
 	api.Handler(api.Options{}).ServeHTTP(recorder, httptest.NewRequest(http.MethodGet, api.Root+"/openapi.json", nil))
-	return described, json.Unmarshal(recorder.Body.Bytes(), &described)
+	text := strings.ReplaceAll(recorder.Body.String(), "#/components/schemas/", "#/$defs/") // where a lone schema has them
+	err = json.Unmarshal([]byte(text), &described)
+	return described, err
 })
 
 func description(t testing.TB) openAPI {
@@ -67,7 +69,7 @@ func (r *rig) checkAgainstDescription(request *http.Request, got answer) {
 			r.Fatalf("%s: %d with %q is not described", asked, got.status, got.header.Get("Content-Type"))
 		}
 		if content.Schema.Ref != "" {
-			r.checkSchema(description(r.TB).Components.Schemas[path.Base(content.Schema.Ref)], got.body)
+			r.checkSchema(&jsonschema.Schema{Ref: content.Schema.Ref, Defs: description(r.TB).Components.Schemas}, got.body)
 		}
 	}
 }

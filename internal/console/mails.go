@@ -2,11 +2,9 @@ package console
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/text/fold"
 )
 
 type mailsPage struct {
@@ -60,10 +58,8 @@ func showIgnored(v *visit) error {
 		return err
 	}
 	page := ignoredPage{Search: v.r.URL.Query().Get("search")}
-	words := strings.Fields(fold.String(page.Search))
 	mails = slices.DeleteFunc(mails, func(mail queue.Ignored) bool {
-		text := fold.String(mail.From + " " + mail.Subject + " " + mail.Reason)
-		return slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
+		return !hasWords(mail.From+" "+mail.Subject+" "+mail.Reason, page.Search)
 	})
 	page.Mails, page.Pager = pageOf(v, mails, start)
 	v.render(view{Page: "ignored", Title: say("Ignored mail"), Data: page})

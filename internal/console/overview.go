@@ -221,8 +221,7 @@ func holders(s *settings.Settings, waiting []office.Job) []holder {
 		for _, asked := range j.Progress.Ask.Pending() {
 			h, counted := byAddress[asked]
 			if !counted {
-				h = holder{Address: asked, Since: j.WaitingSince()}
-				h.Name, _ = s.Reader(asked, nil)
+				h = holder{Address: asked, Name: nameOf(s, asked), Since: j.WaitingSince()}
 			}
 			if j.WaitingSince().Before(h.Since) {
 				h.Since = j.WaitingSince()

@@ -57,6 +57,7 @@ func parsePages(s *settings.Settings) (map[string]*template.Template, error) {
 			"minute":   func(t time.Time) string { return minute(s, t) },
 			"ago":      func(t time.Time) string { return length(s.Now().Sub(t)).In(language) },
 			"process":  func(name string) string { return s.TitleOf(name).In(language) },
+			"name":     func(address string) string { return nameOf(s, address) },
 			"state":    func(state queue.State) string { return catalog.State(string(state)).In(language) },
 			"event":    func(event string) string { return eventName(event).In(language) },
 			"fate":     func(action string) string { return fateOfMail(action).In(language) },

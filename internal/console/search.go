@@ -13,8 +13,12 @@ import (
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
-// hitsShown is how many jobs, and how many mails, the search page shows. The lists have the rest.
-const hitsShown = 20
+const (
+	// hitsShown is how many jobs, and how many mails, the page shows for each reading of a search. The lists have the rest.
+	hitsShown = 20
+	// mostNamesakes bounds the people whose jobs and mails one search looks up.
+	mostNamesakes = 5
+)
 
 var (
 	isWholeID   = lazy.Regexp(`^[0-9a-f]{20}(-\d+)?$`)
@@ -55,32 +59,66 @@ type searchPage struct {
 	found []office.Job
 }
 
-func showSearch(v *visit) error {
-	page := searchPage{Search: strings.TrimSpace(v.r.URL.Query().Get("search"))}
+func showSearch(v *visit) (err error) {
+	page := searchPage{Search: strings.TrimSpace(v.r.URL.Query().Get("search")), ShowsMails: !v.caller.Reads().IsEmpty()}
 	if page.Search == "" {
 		return v.redirect("/jobs")
 	}
-	byID, err := v.jobsWithID(page.Search)
-	if err != nil {
+	if page.found, err = v.jobsWithID(page.Search); err != nil {
 		return err
 	}
-	if len(byID) > 0 && wholeID(page.Search) != "" {
-		return v.redirect(jobPath(byID[0].ID))
+	if len(page.found) > 0 && wholeID(page.Search) != "" {
+		return v.redirect(jobPath(page.found[0].ID))
 	}
-	parameters := url.Values{"search": {page.Search}}
-	if err := page.findJobs(v, parameters, byID); err != nil {
-		return err
-	}
-	if plain := withPlainAmounts(page.Search); plain != fold.String(page.Search) {
-		if err := page.findJobs(v, url.Values{"search": {plain}}, page.found); err != nil {
+	for _, filter := range v.readingsOf(page.Search) {
+		if err := page.findJobs(v, filter); err != nil {
+			return err
+		}
+		if err := page.findMails(v, filter); err != nil {
 			return err
 		}
 	}
-	if err := page.findMails(v, parameters); err != nil {
-		return err
-	}
+	slices.SortStableFunc(page.found, func(a, b office.Job) int { return b.Created.Compare(a.Created) })
+	slices.SortStableFunc(page.Mails, func(a, b queue.Mail) int { return cmp.Compare(b.Ordinal, a.Ordinal) })
+	page.Jobs = v.tableOf(page.found, nil)
 	v.render(view{Page: "search", Title: say("Search"), Data: page})
 	return nil
+}
+
+// readingsOf returns a filter for each thing that a search may mean: its words, an amount, or someone's name.
+func (v *visit) readingsOf(search string) []url.Values {
+	filters := []url.Values{{"search": {search}}}
+	if plain := withPlainAmounts(search); plain != fold.String(search) {
+		filters = append(filters, url.Values{"search": {plain}})
+	}
+	for _, address := range v.peopleNamed(search) {
+		filters = append(filters, url.Values{"from": {address}})
+	}
+	return filters
+}
+
+// peopleNamed looks in the people file, since a mail need not carry its sender's name. It returns nobody for a name
+// that many share.
+func (v *visit) peopleNamed(search string) (addresses []string) {
+	directory, err := v.Settings.People()
+	if err != nil { // the overview says what is wrong with it
+		return nil
+	}
+	for _, person := range directory.All() {
+		if hasWords(strings.ReplaceAll(fold.String(person.Name), " ", ""), search) {
+			addresses = append(addresses, person.Address)
+		}
+	}
+	if len(addresses) > mostNamesakes {
+		return nil
+	}
+	return addresses
+}
+
+// hasWords reports whether each word of a search is a part of a text.
+func hasWords(text, search string) bool {
+	text = fold.String(text)
+	return !slices.ContainsFunc(strings.Fields(fold.String(search)), func(word string) bool { return !strings.Contains(text, word) })
 }
 
 // jobsWithID returns the job whose id is what was typed, or starts with it, if there is just one.
@@ -96,41 +134,39 @@ func (v *visit) jobsWithID(typed string) ([]office.Job, error) {
 	return []office.Job{story.Job}, err
 }
 
-func (p *searchPage) findJobs(v *visit, parameters url.Values, jobs []office.Job) error {
-	query, err := v.office.JobQuery(parameters)
+func (p *searchPage) findJobs(v *visit, filter url.Values) error {
+	query, err := v.office.JobQuery(filter)
 	if err != nil {
 		return err
 	}
 	query.Limit = hitsShown
 	found, err := v.office.Jobs(v.ctx, query)
-	if err != nil {
-		return err
-	}
 	for _, j := range found.Jobs {
-		if !slices.ContainsFunc(jobs, func(listed office.Job) bool { return listed.ID == j.ID }) {
-			jobs = append(jobs, j)
+		if !slices.ContainsFunc(p.found, func(listed office.Job) bool { return listed.ID == j.ID }) {
+			p.found = append(p.found, j)
 		}
 	}
-	p.found = jobs
-	p.Jobs = v.tableOf(jobs, nil)
-	p.Incomplete = found.Incomplete
+	p.Incomplete = cmp.Or(p.Incomplete, found.Incomplete)
 	if found.Next != 0 {
-		p.MoreJobs = address("/jobs", parameters)
+		p.MoreJobs = cmp.Or(p.MoreJobs, address("/jobs", filter))
 	}
-	return nil
+	return err
 }
 
-func (p *searchPage) findMails(v *visit, parameters url.Values) error {
-	p.ShowsMails = !v.caller.Reads().IsEmpty()
-	query, err := v.office.MailQuery(parameters)
+func (p *searchPage) findMails(v *visit, filter url.Values) error {
+	query, err := v.office.MailQuery(filter)
 	if err != nil || !p.ShowsMails {
 		return err
 	}
 	query.Limit = hitsShown
 	found, err := v.office.Mails(v.ctx, query)
-	p.Mails = found.Mails
+	for _, mail := range found.Mails {
+		if !slices.ContainsFunc(p.Mails, func(listed queue.Mail) bool { return listed.Ordinal == mail.Ordinal }) {
+			p.Mails = append(p.Mails, mail)
+		}
+	}
 	if found.Next != 0 {
-		p.MoreMails = address("/mails", parameters)
+		p.MoreMails = cmp.Or(p.MoreMails, address("/mails", filter))
 	}
 	return err
 }

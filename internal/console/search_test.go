@@ -16,12 +16,15 @@ import (
 
 func TestOneBoxFindsJobsAndMails(t *testing.T) {
 	withAndWithoutRecords(t, func(r *rig) {
+		const approvalToken = "aaaaaaaaaabbbbbbbbbb"
 		inbox := testbed.IMAP(r.TB)
 		r.write("password", testbed.Password)
 		r.rewrite("mailrun.toml", "smtp =", fmt.Sprintf(`imap = { host = "127.0.0.1", port = %d, tls = "none", username = %q, password_file = "password" }
 smtp =`, inbox.Account.Port, testbed.Username))
 		for _, mail := range [][2]string{
 			{"Kenji Ito <kenji@example.com>", "order: Osaka 大阪出張"}, {aiko, "=Osaka, what is this"}, {aiko, "Re: Osaka"}, {"x@other.example", "Osaka offer"},
+			{boss, "Re: leave [#0123456789abcdef0123-" + approvalToken + "]"},
+			{"x@other.example", "Fwd: leave [#0123456789abcdef0123-" + approvalToken + "]"},
 		} {
 			inbox.Deliver(fmt.Appendf(nil, "From: %s\r\nTo: robot@example.com\r\nSubject: %s\r\n\r\namount: 68400\r\nnumber: PO-77\r\n", mail[0], mail[1]))
 		}
@@ -41,6 +44,10 @@ smtp =`, inbox.Account.Port, testbed.Username))
 		r.get("/jobs?id=Re:+pay+[%23" + id + "]").leadsTo(job)
 		r.get("/jobs?id=osaka").leadsTo("/search?search=osaka")
 
+		r.get("/search?search=佐藤愛子").is(200, "what is this").lacks(job) // the name is only in the people file
+		for _, path := range []string{"/mails", "/mails.csv", "/ignored", "/api/v1/mails"} {
+			r.get(path).is(200, "leave [#0123456789abcdef0123]").lacks(approvalToken)
+		}
 		r.get("/mails?action=reject").is(200, "what is this").lacks("Osaka offer")
 		r.get("/ignored?search=offer").is(200, "x@other.example")
 		today := r.Settings.Now().In(r.Settings.Zone).Format("2006-01-02")

@@ -55,6 +55,12 @@ func brief(text string) string {
 	return clip.Characters(strings.Join(words, " "), 140)
 }
 
+// nameOf returns someone's name in the people file, or "".
+func nameOf(s *settings.Settings, address string) string {
+	name, _ := s.Reader(address, nil)
+	return name
+}
+
 func stepTitle(j office.Job, name string) catalog.Text {
 	if j.Spec != nil && j.Spec.Step(name) != nil {
 		return j.Spec.Step(name).Title()

@@ -80,6 +80,14 @@ func Untagged(subject string) string {
 	return strings.TrimSpace(ourTag().ReplaceAllString(subject, ""))
 }
 
+// WithoutToken returns a subject whose tags name only the job. An approval's token is for those who were asked.
+func WithoutToken(subject string) string {
+	if !strings.Contains(subject, "[#") {
+		return subject
+	}
+	return ourTag().ReplaceAllString(subject, "[#${1}]")
+}
+
 func given(part string) string {
 	if part == none {
 		return ""

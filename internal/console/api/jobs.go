@@ -96,7 +96,8 @@ func getJob(c *call) error {
 	if err != nil {
 		return err
 	}
-	detail := jobDetail{JSON: story.JSON(), Text: story.Text, Files: filesOf(story), History: story.Record.History, Log: story.Log}
+	detail := jobDetail{JSON: story.JSON(), Text: story.Text, Files: filesOf(story), Log: story.Log}
+	detail.History = append([]queue.Line{}, story.Record.History...)
 	detail.Result, _ = story.Progress.Output()
 	return c.answer(http.StatusOK, detail)
 }

@@ -15,6 +15,8 @@ import (
 
 type object = map[string]any
 
+const schemaPlace = "#/components/schemas/"
+
 // schemaTypes has the Go type of each schema that an operation names.
 var schemaTypes = map[string]reflect.Type{
 	"NewJob":      reflect.TypeFor[newJob](),
@@ -52,6 +54,9 @@ func describe() (object, error) {
 		if err != nil {
 			return nil, err
 		}
+		if name == "JobPage" { // so that a generated client has one class for a job
+			schema.Properties["jobs"].Items = &jsonschema.Schema{Ref: schemaPlace + "Job"}
+		}
 		schemas[name] = schema
 	}
 	paths := map[string]object{}
@@ -77,21 +82,24 @@ func schemaOf(goType reflect.Type) (*jsonschema.Schema, error) {
 		reflect.TypeFor[queue.State](): {Type: "string", Description: states},
 	}})
 	if err == nil {
-		allowNewMembers(schema)
+		suitClients(schema)
 	}
 	return schema, err
 }
 
-// allowNewMembers keeps a client that was made from this description working when an object gains a member.
-func allowNewMembers(schema *jsonschema.Schema) {
+// suitClients lets an object gain members without breaking a client that was made from this description, and spares
+// clients the null that Go could give for a list, and that the API never does.
+func suitClients(schema *jsonschema.Schema) {
+	if schema.Items != nil {
+		schema.Types = nil
+		schema.Type = "array"
+		suitClients(schema.Items)
+	}
 	if schema.Properties != nil {
 		schema.AdditionalProperties = nil
 	}
 	for _, member := range schema.Properties {
-		allowNewMembers(member)
-	}
-	if schema.Items != nil {
-		allowNewMembers(schema.Items)
+		suitClients(member)
 	}
 }
 
@@ -138,5 +146,5 @@ func (op operation) describeAnswers() object {
 }
 
 func jsonOf(schema string) object {
-	return object{"application/json": object{"schema": object{"$ref": "#/components/schemas/" + schema}}}
+	return object{"application/json": object{"schema": object{"$ref": schemaPlace + schema}}}
 }

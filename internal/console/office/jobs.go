@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records"
@@ -109,7 +110,11 @@ func (o *Office) Ignored(ctx context.Context) ([]queue.Ignored, error) {
 	if !o.caller.Reads().All {
 		return nil, errRole()
 	}
-	return o.engine.Queue.Ignored(ctx, 0)
+	mails, err := o.engine.Queue.Ignored(ctx, 0)
+	for i := range mails {
+		mails[i].Subject = notice.WithoutToken(mails[i].Subject) // an approver's automatic reply has one
+	}
+	return mails, err
 }
 
 // Report counts the requests of a period, by process.
