@@ -8,7 +8,6 @@ type dispatchCmd struct {
 }
 
 func (c *dispatchCmd) Run(a *app) error {
-	collectLess()
 	options := dispatcher.Options{Config: a.config, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("mails")

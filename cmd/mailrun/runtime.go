@@ -12,6 +12,7 @@ func tuneRuntime() {
 		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
 	}
 	runAtLeast(4)
+	collectLess()
 }
 
 // runAtLeast lets n goroutines run at once, even on fewer cores. One that starts a program, or waits for it, holds
@@ -22,7 +23,8 @@ func runAtLeast(n int) {
 	}
 }
 
-// collectLess is for the stages, which keep so little that Go would collect garbage all the time.
+// collectLess is for the stages, which keep so little that Go would collect garbage all the time. It comes before the
+// command line is parsed, since one collection there costs an idle tick a quarter more.
 func collectLess() {
 	if os.Getenv("GOGC") == "" {
 		debug.SetGCPercent(200)

@@ -13,7 +13,6 @@ func (c *workCmd) Run(a *app) error {
 	if c.Concurrency < 0 {
 		return usage("--concurrency must be 1 or more")
 	}
-	collectLess()
 	runAtLeast(8)
 	options := worker.Options{Config: a.config, Processes: c.Processes, Tags: c.Tags, Concurrency: c.Concurrency, Follow: c.Follow}
 	if !c.Follow {
