@@ -11,7 +11,7 @@ import (
 // What a row takes in Redis, beside its values: when it is made, and for each step that it then runs. What steps print
 // and write cannot be foreseen, and must fit in the last fifth of maxmemory.
 const (
-	newRowBytes  = 1200
+	newRowBytes  = 2000
 	rowStepBytes = 600
 	// fewRows always have room, so that small sheets under way finish in a Redis that is nearly full.
 	fewRows = 100

@@ -65,7 +65,7 @@ func BenchmarkRoom(b *testing.B) {
 	for _, c := range []struct {
 		megabytes int
 		state     string
-	}{{128, "failed"}, {256, "completed"}} {
+	}{{256, "failed"}, {352, "completed"}} {
 		b.Run(fmt.Sprint(c.megabytes, "MB"), func(b *testing.B) {
 			r := setUp(b, program, "[records]\n"+perRow, "--maxmemory", fmt.Sprint(c.megabytes, "mb"))
 			r.imap.Deliver(r.mail("orders.csv", sheet(b, "csv", rows)))
