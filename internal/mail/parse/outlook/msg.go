@@ -1,16 +1,15 @@
 package outlook
 
 import (
-	"bytes"
 	"encoding/binary"
-	"io"
 	"maps"
 	"slices"
 	"strconv"
 	"strings"
 
-	"github.com/richardlehane/mscfb"
 	"golang.org/x/text/encoding"
+
+	"github.com/mailrun/mailrun/internal/compound"
 )
 
 // The names of a .msg file's folders and streams (MS-OXMSG 2.2).
@@ -30,64 +29,23 @@ type folder struct {
 func newFolder() *folder { return &folder{properties{}, map[string]*folder{}} }
 
 // ReadMSG opens a saved Outlook mail. Text that names no code page is read as assumed.
-func ReadMSG(data []byte, assumed encoding.Encoding) (m Message, err error) {
-	defer func() {
-		if recover() != nil { // The library trusts some of the numbers in a file.
-			m, err = Message{}, ErrUnreadable
-		}
-	}()
-	if !plausibleHeader(data) {
-		return Message{}, ErrUnreadable
-	}
-	file, err := mscfb.New(&meteredReader{bytes.NewReader(data), 8*len(data) + 1<<16})
+func ReadMSG(data []byte, assumed encoding.Encoding) (Message, error) {
+	streams, err := compound.Open(data)
 	if err != nil {
 		return Message{}, ErrUnreadable
 	}
-	root, room := newFolder(), int64(len(data))
-	for _, entry := range file.File {
-		if entry.FileInfo().IsDir() {
-			continue
-		}
-		if room -= entry.Size; room < 0 || entry.Size < 0 || len(entry.Path) > 2*maxNesting {
+	root := newFolder()
+	for _, stream := range streams {
+		content, err := stream.Read()
+		if err != nil || len(stream.Path) > 2*maxNesting {
 			return Message{}, ErrUnreadable
 		}
-		content := make([]byte, entry.Size)
-		if _, err := io.ReadFull(entry, content); err != nil {
-			return Message{}, ErrUnreadable
-		}
-		root.at(entry.Path).addStream(entry.Name, content)
+		root.at(stream.Path).addStream(stream.Name, content)
 	}
 	if len(root.properties)+len(root.folders) == 0 {
 		return Message{}, ErrUnreadable
 	}
 	return root.message(assumed)
-}
-
-// plausibleHeader checks the counts of sectors, for which the library sets memory aside unseen (MS-CFB 2.2).
-func plausibleHeader(data []byte) bool {
-	const smallestSector = 512
-	if len(data) < smallestSector {
-		return false
-	}
-	for _, at := range []int{40, 44, 64, 72} {
-		if int64(binary.LittleEndian.Uint32(data[at:])) > int64(len(data)/smallestSector) {
-			return false
-		}
-	}
-	return true
-}
-
-// meteredReader fails once it has given more bytes than a sound file needs, as it does when sectors form a loop.
-type meteredReader struct {
-	source io.ReaderAt
-	room   int
-}
-
-func (m *meteredReader) ReadAt(p []byte, offset int64) (int, error) {
-	if m.room -= len(p); m.room < 0 {
-		return 0, ErrUnreadable
-	}
-	return m.source.ReadAt(p, offset)
 }
 
 func (f *folder) at(path []string) *folder {

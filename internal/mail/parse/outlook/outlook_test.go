@@ -62,9 +62,9 @@ type entry struct {
 	children []entry
 }
 
-// compound writes a compound file (MS-CFB) of small streams: the header, a sector for each of the two allocation tables,
+// compoundFile writes a compound file (MS-CFB) of small streams: the header, a sector for each of the two allocation tables,
 // the directory, and the mini stream. Each stream takes one mini sector, the one with its entry's number.
-func compound(children ...entry) []byte {
+func compoundFile(children ...entry) []byte {
 	const sector, entrySize, miniSector, end, none = 512, 128, 64, uint32(0xfffffffe), uint32(0xffffffff)
 	const directorySectors, miniSectors = 4, 2
 	directory := make([]byte, directorySectors*sector)
@@ -101,7 +101,7 @@ func compound(children ...entry) []byte {
 }
 
 func sampleMSG() []byte {
-	return compound(
+	return compoundFile(
 		entry{name: propertyStream + "1000001E", data: []byte("\x8b\xe0\x8az: 5")},
 		entry{name: numbersStream, data: pack(make([]byte, 32), uint16(3), uint16(messageCodePage), uint32(0), uint64(932))},
 		entry{name: attachmentFolder + "00000000", children: []entry{

@@ -7,6 +7,8 @@ import (
 
 	"golang.org/x/net/html"
 	"golang.org/x/net/html/atom"
+
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // A page is the reading of an HTML file. Its tables go into one tab, each under the last, as in Excel.
@@ -18,16 +20,18 @@ type page struct {
 	rowStruck   bool
 	covered     []int // by column, the last row that a cell from above reaches
 
-	cell     *runBuilder // nil between cells
-	span     area
-	strikers []atom.Atom // the open elements that strike out their text
-	space    bool        // white space is waiting to be written
-	unseen   bool        // inside a script, a style or a title
+	cell          *runBuilder // nil between cells
+	span          area
+	strikers      []atom.Atom // the open elements that strike out their text
+	space         bool        // white space is waiting to be written
+	inStyle       bool
+	struckClasses map[string]bool // those that the style sheet strikes out
+	unseen        bool            // inside a script, a style or a title
 }
 
 func readHTML(b *book, text string) {
 	b.addTab(onlyTab, false)
-	p := page{book: b}
+	p := page{book: b, struckClasses: map[string]bool{}}
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	for !b.failed() && tokens.Next() != html.ErrorToken {
 		switch t := tokens.Token(); t.Type {
@@ -36,6 +40,7 @@ func readHTML(b *book, text string) {
 		case html.EndTagToken:
 			p.close(t.DataAtom)
 		case html.TextToken:
+			p.readStyles(t.Data)
 			p.write(t.Data)
 		}
 	}
@@ -45,12 +50,13 @@ func readHTML(b *book, text string) {
 }
 
 func (p *page) open(t html.Token) {
+	p.inStyle = t.DataAtom == atom.Style
 	switch t.DataAtom {
 	case atom.Table:
 		p.endRow()
 	case atom.Tr:
 		p.startRow()
-		p.rowStruck = hasStyle(t, "line-through")
+		p.rowStruck = p.isStruck(t)
 		if hasStyle(t, "display:none") || slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) {
 			p.hideRows(p.row, p.row)
 		}
@@ -64,13 +70,14 @@ func (p *page) open(t html.Token) {
 	case atom.Script, atom.Style, atom.Title, atom.Rt, atom.Rp:
 		p.unseen = true
 	}
-	strikes := t.DataAtom == atom.S || t.DataAtom == atom.Del || t.DataAtom == atom.Strike || hasStyle(t, "line-through")
+	strikes := t.DataAtom == atom.S || t.DataAtom == atom.Del || t.DataAtom == atom.Strike || p.isStruck(t)
 	if strikes && p.cell != nil {
 		p.strikers = append(p.strikers, t.DataAtom)
 	}
 }
 
 func (p *page) close(element atom.Atom) {
+	p.inStyle = false
 	if last := len(p.strikers) - 1; last >= 0 && p.strikers[last] == element {
 		p.strikers = p.strikers[:last]
 	}
@@ -167,6 +174,23 @@ func (p *page) write(text string) {
 		p.space = false
 		text = text[at:]
 	}
+}
+
+var struckClass = lazy.Regexp(`\.([\w-]+)\s*\{[^{}]*line-through`)
+
+// readStyles notes the classes that strike out, which is how Excel saves a struck-out cell in a page.
+func (p *page) readStyles(text string) {
+	if !p.inStyle {
+		return
+	}
+	for _, rule := range struckClass().FindAllStringSubmatch(text, -1) {
+		p.struckClasses[rule[1]] = true
+	}
+}
+
+func (p *page) isStruck(t html.Token) bool {
+	isStruck := func(class string) bool { return p.struckClasses[class] }
+	return hasStyle(t, "line-through") || slices.ContainsFunc(strings.Fields(attribute(t, "class")), isStruck)
 }
 
 func attribute(t html.Token, name string) string {

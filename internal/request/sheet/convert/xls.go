@@ -1,24 +1,20 @@
 package convert
 
 import (
-	"bytes"
 	"context"
-	"io"
 	"strconv"
 	"strings"
 
-	"github.com/richardlehane/mscfb"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/charmap"
 
+	"github.com/mailrun/mailrun/internal/compound"
 	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
-const compoundFileMark = "\xd0\xcf\x11\xe0"
-
 // IsXLS reports whether data is in Office's older container, or is the bare records that some systems write.
 func IsXLS(data []byte) bool {
-	if bytes.HasPrefix(data, []byte(compoundFileMark)) {
+	if compound.Is(data) {
 		return true
 	}
 	return len(data) > 8 && data[0] == 0x09 && data[1] <= 0x08 && data[2] >= 4 && data[2] <= 20 && data[3] == 0
@@ -38,54 +34,27 @@ func XLS(ctx context.Context, data []byte, unlabelled encoding.Encoding) ([]byte
 
 // workbookStream also knows an encrypted .xlsx, which comes in the same container (MS-OFFCRYPTO 2.3.4.4).
 func workbookStream(data []byte) ([]byte, error) {
-	if !bytes.HasPrefix(data, []byte(compoundFileMark)) {
+	if !compound.Is(data) {
 		return data, nil
 	}
-	container, err := openContainer(data)
+	streams, err := compound.Open(data)
 	if err != nil {
 		return nil, err
 	}
-	var found *mscfb.File
-	for _, entry := range container.File {
-		switch name := strings.ToLower(entry.Name); {
-		case len(entry.Path) > 0: // part of a document that is embedded in this one
+	var found *compound.Stream
+	for _, stream := range streams {
+		switch name := strings.ToLower(stream.Name); {
+		case len(stream.Path) > 0: // part of a document that is embedded in this one
 		case name == "encryptedpackage", strings.HasSuffix(name, "drmcontent"):
 			return nil, ErrPassword
 		case name == "workbook", name == "book" && found == nil:
-			found = entry
+			found = &stream
 		}
 	}
-	if found == nil || found.Size < 0 || found.Size > int64(len(data)) {
+	if found == nil {
 		return nil, errMalformed
 	}
-	stream := make([]byte, found.Size)
-	_, err = io.ReadFull(found, stream)
-	return stream, err
-}
-
-// openContainer pads the file, since some programs leave out the unused end of its last sector. It also refuses
-// a directory far larger than any workbook's, whose paths mscfb would take long to build.
-func openContainer(data []byte) (*mscfb.Reader, error) {
-	const sector = 512
-	padded := append(data[:len(data):len(data)], make([]byte, -len(data)&(sector-1))...)
-	source := &countedReads{ReaderAt: bytes.NewReader(padded), left: 4_000}
-	container, err := mscfb.New(source)
-	source.left = len(padded)
-	return container, err
-}
-
-// countedReads allows only so many reads of a whole sector.
-type countedReads struct {
-	io.ReaderAt
-	left int
-}
-
-func (c *countedReads) ReadAt(p []byte, offset int64) (int, error) {
-	c.left -= len(p) / 512
-	if c.left < 0 {
-		return 0, errMalformed
-	}
-	return c.ReaderAt.ReadAt(p, offset)
+	return found.Read()
 }
 
 // An xls is the reading of one workbook stream.
