@@ -37,13 +37,12 @@ func nextBatch(entries []mail.Entry) (batch, rest []mail.Entry) {
 // the mails that the server did not give.
 func fetch(ctx context.Context, s *settings.Settings, box *settings.Mailbox, inbox mail.Mailbox, batch []mail.Entry) (mails []fetched, missing []mail.Entry, err error) {
 	given := make(map[string]fetched, len(batch))
-	keep := func(id string, raw []byte, whole bool) error {
+	keep := func(id string, raw []byte, whole bool) {
 		m := fetched{mailbox: box, raw: raw}
 		if !whole {
 			m.stream = func(read func(io.Reader) error) error { return inbox.Stream(ctx, id, read) }
 		}
 		given[id] = m
-		return nil
 	}
 	limit := s.Limits.MailMB.MB()
 	var within, over []string
@@ -54,10 +53,18 @@ func fetch(ctx context.Context, s *settings.Settings, box *settings.Mailbox, inb
 			over = append(over, entry.ID)
 		}
 	}
-	if err := inbox.Headers(ctx, over, func(id string, header []byte) error { return keep(id, header, false) }); err != nil {
+	err = inbox.Headers(ctx, over, func(id string, header []byte) error {
+		keep(id, header, false)
+		return nil
+	})
+	if err != nil {
 		return nil, nil, err
 	}
-	if err := inbox.Fetch(ctx, within, limit, keep); err != nil {
+	err = inbox.Fetch(ctx, within, limit, func(id string, raw []byte, whole bool) error {
+		keep(id, raw, whole)
+		return nil
+	})
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, entry := range batch {

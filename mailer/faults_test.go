@@ -129,7 +129,7 @@ func TestFollowingPausesAfterAQuota(t *testing.T) {
 	}}), "", "retry_delay = '1500ms'")
 	r.tell(1, aiko, notice.Received)
 	r.tell(2, ken, notice.Received)
-	stop := r.start(true)
+	stop := r.follow()
 	r.awaitMails(2)
 	must(t, stop())
 	if pause := r.smtp.Sent()[0].At.Sub(refused); pause < 1500*time.Millisecond {

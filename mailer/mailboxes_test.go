@@ -73,7 +73,7 @@ func TestAMailboxThatIsDownDelaysNoOther(t *testing.T) {
 	}
 	same(t, "the admin's", r.events(ops), []string{notice.Alert})
 
-	stop := r.start(true)
+	stop := r.follow()
 	r.tell(2, aiko, notice.Received)
 	r.awaitMails(2)
 	line.Heal()

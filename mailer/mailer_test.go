@@ -72,7 +72,7 @@ func TestMailersShareTheRate(t *testing.T) {
 func TestFollowingOutlastsOutages(t *testing.T) {
 	t.Parallel()
 	r := newRig(t, testbed.SMTP(t).SMTP, "", "")
-	stop := r.start(true)
+	stop := r.follow()
 	r.tell(1, aiko, notice.Received)
 	r.awaitEmptyOutbox()
 
@@ -83,7 +83,7 @@ func TestFollowingOutlastsOutages(t *testing.T) {
 	must(t, stop())
 
 	failed := r.line.Arm(testbed.Fault{Request: "EHLO", Before: true})
-	stop = r.start(true)
+	stop = r.follow()
 	r.tell(1, aiko, notice.Completed)
 	<-failed
 	r.awaitMails(3)

@@ -131,11 +131,11 @@ func (r *rig) run() error {
 	return Run(logger.WithContext(r.t.Context()), Options{Config: r.config})
 }
 
-// start runs a mailer in the background. stop ends its context and returns its error.
-func (r *rig) start(follow bool) (stop func() error) {
+// follow runs a mailer that stays up. stop ends its context and returns its error.
+func (r *rig) follow() (stop func() error) {
 	ctx, cancel := context.WithCancel(r.t.Context())
 	ended := make(chan error, 1)
-	go func() { ended <- Run(ctx, Options{Config: r.config, Follow: follow}) }()
+	go func() { ended <- Run(ctx, Options{Config: r.config, Follow: true}) }()
 	return func() error {
 		cancel()
 		return <-ended

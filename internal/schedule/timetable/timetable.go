@@ -51,7 +51,7 @@ func parseFields(text string) (*cron.SpecSchedule, error) {
 	if n := len(strings.Fields(text)); n != 5 || strings.Contains(text, "=") {
 		return nil, errors.New("there must be five fields")
 	}
-	parser := cron.NewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DomL | cron.DowNth | cron.DowLast | cron.DowOrDom)
+	parser := cron.MustNewParser(cron.Minute | cron.Hour | cron.Dom | cron.Month | cron.Dow | cron.DomL | cron.DowNth | cron.DowLast | cron.DowOrDom)
 	parsed, err := parser.WithMaxSearchYears(8).Parse("TZ=UTC " + text)
 	if err != nil {
 		return nil, err
