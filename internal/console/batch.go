@@ -27,6 +27,9 @@ type share struct {
 	X, Width float64
 }
 
+// leastShare is a percentage of a bar.
+const leastShare = 0.7
+
 // stillToEnd names the share of those that are queued, running, delayed or waiting.
 const stillToEnd = "left"
 
@@ -80,7 +83,8 @@ func spread(counts queue.Rows, scale int) []share {
 	x := 0.0
 	for i, part := range parts {
 		parts[i].X = x
-		parts[i].Width = 100 * float64(part.Count) / float64(scale)
+		// Each share is given its least width first, so that one failure still shows among thousands of successes.
+		parts[i].Width = leastShare + (100-leastShare*float64(len(parts)))*float64(part.Count)/float64(scale)
 		x += parts[i].Width
 	}
 	return parts

@@ -11,7 +11,7 @@ import (
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
-// fill queues that many jobs, without their notices. One in a thousand is about Osaka.
+// fill holds that many jobs in paused queues, without their notices. One in a thousand is about Osaka.
 func (r *rig) fill(jobs int) {
 	entries := make([]queue.Entry, jobs)
 	for i := range entries {
@@ -25,6 +25,8 @@ func (r *rig) fill(jobs int) {
 	for some := range slices.Chunk(entries, 5000) {
 		r.add(some...)
 	}
+	r.must(r.Queue.Pause(r.Context(), "pay", "test", true))
+	r.must(r.Queue.Pause(r.Context(), "ask", "test", true))
 	r.deliver()
 }
 
