@@ -84,9 +84,9 @@ func started(t testing.TB, extra ...string) *rig {
 }
 
 // withAndWithoutRecords runs a test on both kinds of office.
-func withAndWithoutRecords(t *testing.T, test func(*rig), extra ...string) {
-	t.Run("redis", func(t *testing.T) { test(started(t, extra...)) })
-	t.Run("records", func(t *testing.T) { test(started(t, append(extra, withRecords)...)) })
+func withAndWithoutRecords(t *testing.T, test func(*rig)) {
+	t.Run("redis", func(t *testing.T) { test(started(t)) })
+	t.Run("records", func(t *testing.T) { test(started(t, withRecords)) })
 }
 
 func (r *rig) must(err error) {
