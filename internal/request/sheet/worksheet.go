@@ -69,9 +69,14 @@ func (w *worksheet) readRows(s *xmlscan.Scanner, yield func(record, error) bool)
 
 func (w *worksheet) readCells(s *xmlscan.Scanner, rec *record) {
 	column, size := 0, 0
+	pastCells := false
 	for t := range s.Children {
 		if !t.Is("c") {
+			pastCells = true
 			continue
+		}
+		if pastCells { // Results go in before any other element, and would take this cell's place.
+			s.Fail(errMalformed)
 		}
 		column = nextColumn(s, t, column)
 		content := readContent(s)

@@ -69,7 +69,7 @@ func (a *archive) rewrite(w *zip.Writer, part *zip.File, n notes, edit func(*edi
 func (e *editor) write(text string) { _, _ = e.out.WriteString(text) }
 func (e *editor) keep()             { e.write(e.Raw()) }
 
-// replace writes t in place of the start xmlscan.Tag just read.
+// replace writes t in place of the start tag just read.
 func (e *editor) replace(t xmlscan.Tag) {
 	if e.SelfClosing() {
 		e.write(t.Empty())
@@ -78,7 +78,7 @@ func (e *editor) replace(t xmlscan.Tag) {
 	}
 }
 
-// each copies the inside of the element just opened, but leaves the start xmlscan.Tag of each child to the caller, and
+// each copies the inside of the element just opened, but leaves the start tag of each child to the caller, and
 // the element's own end tag too.
 func (e *editor) each(yield func(xmlscan.Tag) bool) {
 	for depth := e.Depth(); e.Next() && e.Depth() >= depth; {
