@@ -31,7 +31,7 @@ func TestRunTellsWhatHappenedAndLeavesNothing(t *testing.T) {
 	rest := out.String()
 	for _, want := range []string{
 		"in memory only",
-		"robot -> tom    [approval]", "approval from Tom Baker", "[question]", "[answer]", "Looks good, approved.", "[completed]", "No receipt is attached for: Taxi", "report.txt",
+		"robot -> tom    [approval]", "Approval by Tom Baker", "[question]", "[answer]", "Looks good, approved.", "[completed]", "No receipt is attached for: Taxi", "report.txt",
 		"robot -> mori   [approval]", "質問", "[question]", "[answer]", "確認しました。承認します。", "伝票番号 2",
 		"[rejected]", "合計は 12800 円", "伝票番号 3",
 		"[approval]", "the ledger is locked", "queued again at step book", "伝票番号 4",

@@ -45,8 +45,10 @@ func transcribe(m sandbox.Mail) string {
 func gist(event, text string) string {
 	paragraphs := strings.Split(text, "\n\n")
 	switch {
-	case event == notice.Started:
-		return paragraphs[0]
+	case event == notice.Started: // who is to approve stands under its only heading
+		_, section, _ := strings.Cut(text, " ==\n")
+		approvals, _, _ := strings.Cut(section, "\n\n")
+		return approvals
 	case slices.Contains([]string{notice.Completed, notice.Rejected, notice.Alert}, event) && len(paragraphs) > 1:
 		return paragraphs[1]
 	}
