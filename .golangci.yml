@@ -4,6 +4,9 @@ run:
 linters:
   default: standard
   enable: [bodyclose, errorlint, misspell, nilerr, unconvert, unparam, usestdlibvars]
+  settings:
+    misspell:
+      ignore-rules: [confidentiel, exemple] # French, in the rules that read mail and sheets
   exclusions:
     presets: [std-error-handling]
 formatters:

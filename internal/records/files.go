@@ -38,8 +38,8 @@ func (r *recorder) storeFiles(ctx context.Context, db *database.DB) error {
 		group.SetLimit(storedAtOnce)
 		for _, id := range ids {
 			group.Go(func() error {
-				if failed.Err() != nil {
-					return nil
+				if err := failed.Err(); err != nil {
+					return err
 				}
 				if slices.ContainsFunc(unsent[id], isPending) {
 					return r.q.FreeLater(ctx, id, noticesAwaited)

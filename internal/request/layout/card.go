@@ -6,6 +6,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/clip"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -31,29 +32,40 @@ func (r *reader) businessCard(at int) int {
 	return 1
 }
 
-// isInCard reports whether the paragraph around a line is the sender's card: it comes after other words, opens with a
-// name and not a label, gives no field but contact details, and is known for the sender's.
+// isInCard reports whether a line is among contact details that are the sender's own, and give no other field.
 func (r *reader) isInCard(at int) bool {
-	const longestCard = 15
-	isInside := func(i int) bool { return r.words(i) != "" && !isDivider(r.words(i)) }
-	first, end := at, at+1
-	for first > 0 && at-first < longestCard && isInside(first-1) {
-		first--
-	}
-	for end-first <= longestCard && isInside(end) {
-		end++
+	first, end := r.paragraphAround(at)
+	if at > r.closing {
+		first = r.closing
 	}
 	card := r.lines[first:end]
-	if first == 0 || len(card) > longestCard || r.isLabelLine(first) || slices.ContainsFunc(card, r.givesMoreThanContact) {
+	if first == 0 || slices.ContainsFunc(card, r.givesMoreThanContact) || untagged(r.words(at)) != r.words(at) {
 		return false
 	}
-	text := fold.String(strings.Join(card, " "))
+	text := fold.String(clip.Prefix(strings.Join(card, " "), longestSplit))
 	hasAddress := r.Address != "" && strings.Contains(text, r.Address)
-	hasName := slices.ContainsFunc(card, r.isSender)
+	isNamed := slices.ContainsFunc(card, r.isSender) || companyMark().MatchString(text)
 	if at > r.closing {
-		return hasAddress || hasName || companyMark().MatchString(text)
+		return hasAddress || isNamed
 	}
-	return hasAddress && (hasName || isDivider(r.words(first-1)) && !isSentence(r.words(first)))
+	// With no greeting above it, it must open as a card does: with a name, and not a label or a sentence.
+	opensAsCard := !r.isLabelLine(first) && !isSentence(r.words(first))
+	return opensAsCard && hasAddress && (isNamed || isDivider(r.words(first-1)))
+}
+
+// paragraphAround returns the range of the lines that stand together with one, as far as a card may reach.
+func (r *reader) paragraphAround(at int) (first, end int) {
+	const reach = 15
+	isInside := func(i int) bool { return r.words(i) != "" && !isDivider(r.words(i)) }
+	first = at
+	for first > max(at-reach, 0) && isInside(first-1) {
+		first--
+	}
+	end = at + 1
+	for end < at+reach && isInside(end) {
+		end++
+	}
+	return first, end
 }
 
 func (r *reader) givesMoreThanContact(line string) bool {

@@ -287,6 +287,7 @@ func TestDisclaimerAndSignature(t *testing.T) {
 		"month: 4\n\nNote:\nThis message is confidential and may be privileged.":                                                  "month=4",
 		"対象月：4\n\n備考：本メールには機密情報が含まれます。誤って受信された場合は削除してください。":                                                                       "month=4",
 		"month: 4\n\nBest regards,\nAiko\nNote: I do not work on Fridays.":                                                        "month=4",
+		"month: 4\n\nBR\nAiko\n\nNote: We are closed on 4 May.":                                                                   "month=4",
 		"branch: Osaka\n\nThanks,\nAiko\nBranch: Tokyo":                                                                           "branch=Osaka",
 		"month: 4\n\nThanks,\nAiko Sato\nBranch Manager\nBranch | Tokyo | 03-5550-0100":                                           "month=4",
 		"note: this message replaces my last one":                                                                                 "note=this message replaces my last one",
@@ -337,24 +338,25 @@ func TestMarksAroundALabelOrAValue(t *testing.T) {
 func TestLooseRules(t *testing.T) {
 	check(t, map[string]string{
 		"\"month\",\"yen\"\n\"2026-04\",\"5,000\"": "month? yen?",
-		"Urgent!":                                        "urgent?",
-		"Which month should we run?\n2026-04":            "month?",
-		"対象月は、\n2026-04\nです。":                            "month?",
-		"Please run it for month\n2026-04, as agreed.":   "month?",
-		"The total in yen for all of the invoices: 5000": "yen?",
-		"Branch Osaka office\nyen: 5000":                 "branch? yen=5000",
-		"Month2026-04\nyen ~ 5000":                       "month? yen?",
-		"金額：5\n万円":                                       "yen?",
-		"yen: 5\n(thousands)":                            "yen?",
-		"yen: 5\n※単位：千円":                                 "yen?",
-		"month: 2026-\n04":                               "month?",
-		"yen: 5000\n\nSorry, make that 6000 yen.":        "yen?",
-		"Branch New York":                                "branch?",
-		"note taxi to the airport\nyen 5000":             "note? yen=5000",
-		"branch:\nACME Ltd\n12 High Street":              "branch?",
-		"支店：\n・大阪\n・京都":                                  "branch?",
-		"Month\t\tYen\n2026-04\t5000":                    "month? yen?",
-		"month:\tyen:\n2026-04\t5000":                    both,
+		"Urgent!":                                             "urgent?",
+		"Which month should we run?\n2026-04":                 "month?",
+		"対象月は、\n2026-04\nです。":                                 "month?",
+		"Please run it for month\n2026-04, as agreed.":        "month?",
+		"The total in yen for all of the invoices: 5000":      "yen?",
+		"Branch Osaka office\nyen: 5000":                      "branch? yen=5000",
+		"Month2026-04\nyen ~ 5000":                            "month? yen?",
+		"金額：5\n万円":                                            "yen?",
+		"yen: 5\n(thousands)":                                 "yen?",
+		"yen: 5\n※単位：千円":                                      "yen?",
+		"month: 2026-\n04":                                    "month?",
+		"yen: 5000\n\nSorry, make that 6000 yen.":             "yen?",
+		"Actually it was late, 5000 yen in all.\n\nyen: 5000": "yen=5000",
+		"Branch New York":                                     "branch?",
+		"note taxi to the airport\nyen 5000":                  "note? yen=5000",
+		"branch:\nACME Ltd\n12 High Street":                   "branch?",
+		"支店：\n・大阪\n・京都":                                       "branch?",
+		"Month\t\tYen\n2026-04\t5000":                         "month? yen?",
+		"month:\tyen:\n2026-04\t5000":                         both,
 	})
 }
 
@@ -373,12 +375,15 @@ func TestBusinessCard(t *testing.T) {
 	form := invoiceForm()
 	form.Fields = append(form.Fields, value.Field{Name: "phone", Aliases: []string{"電話"}}, value.Field{Name: "email", Type: value.Email})
 	for text, want := range map[string]string{
-		"yen: 5\n\nRegards,\nAiko\n\nExample GmbH\nPhone: 030-5550100\nSitz: Berlin":   "yen=5",
-		"yen: 5\n\n佐藤\n\n*****\n佐藤 愛子\n電話 03-5550-0100\nemail aiko@example.com\n*****": "yen=5",
-		"yen: 5\n\nAiko Sato | Finance\nPhone: 03-5550-0100 | Email: aiko@example.com": "yen=5",
-		"Hello,\n\nPlease update my details.\nemail: aiko@example.com":                 "email=aiko@example.com",
-		"Hello,\nThanks\n\nACME Ltd\nbranch: Osaka\nphone: 06-5550-0100":               "branch=Osaka phone=06-5550-0100",
-		"Hello,\n-----\nphone: 03-5550-0100\nemail: aiko@example.com\n-----":           "email=aiko@example.com phone=03-5550-0100",
+		"yen: 5\n\nRegards,\nAiko\n\nExample GmbH\nPhone: 030-5550100\nSitz: Berlin":      "yen=5",
+		"yen: 5\n\n佐藤\n\n*****\n佐藤 愛子\n電話 03-5550-0100\nemail aiko@example.com\n*****":    "yen=5",
+		"yen: 5\n\nAiko Sato | Finance\nPhone: 03-5550-0100 | Email: aiko@example.com":    "yen=5",
+		"yen: 5\n\nRegards\n\n\nAiko Sato\n\nSales\n\nPhone: 03-5550-0100\n\nSkype: aiko": "yen=5",
+		"yen: 5\n\n佐藤 愛子\n株式会社サンプル\n電話：03-5550-0100\nEmail：aiko@example.com":              "yen=5",
+		"yen: 5\n\nThanks,\nAiko\n\nP.S. email: ken@example.com":                          "email=ken@example.com yen=5",
+		"Hello,\n\nPlease update my details.\nemail: aiko@example.com":                    "email=aiko@example.com",
+		"Hello,\nThanks\n\nACME Ltd\nbranch: Osaka\nphone: 06-5550-0100":                  "branch=Osaka phone=06-5550-0100",
+		"Hello,\n-----\nphone: 03-5550-0100\nemail: aiko@example.com\n-----":              "email=aiko@example.com phone=03-5550-0100",
 	} {
 		if got := outcome(form, form.Text(text)); got != want {
 			t.Errorf("%q\n got %q\nwant %q", text, got, want)
@@ -393,7 +398,7 @@ func prose() []string {
 		"The month is almost over.", "Month end is near, so thank you for being quick.", "The amount is in the attached file.", "I will cc Ken next time.",
 		"Rate our service at https://example.com/rate?id=5", "The yen is weak.", "Kind regards", "That is very kind of you.", "Our branch moved 2 weeks ago.",
 		"It is not urgent.", "Urgent ones are marked in red.", "Team: Sales", "Month-end closing: next week", "Tel: 03-5550-0100 | Fax: 03-5550-0101", "We get 20 per month, 5 of them late.",
-		"Amount and due date are as agreed.", "A monthly 300 is usual.", "Sent at 9:00", "Credit note: attached", "Branch Operations Manager", "Hello\tthere",
+		"Amount and due date are as agreed.", "A monthly 300 is usual.", "Sent at 9:00", "Credit note: attached", "Branch Operations Manager", "Branch Visit Request", "Hello\tthere",
 		"お疲れ様です。経理部の佐藤です。", "金額は添付の通りです。", "至急ではありません。", "至急ご確認ください。", "備考は特にありません。", "期日までにお願いします。",
 		"対象月の請求書を3件お送りします。", "大阪支店の佐藤です。", "支店は以下です。", "大阪支店 03-5550-0100", "金額に誤りがあればご連絡ください。", "前回金額：4000円",
 	}

@@ -81,7 +81,7 @@ const looseMarks = " \u3000-–—/／>＞~～〜,、.#「」『』【】[]\"'"
 // them that line must have no colon either.
 func (r *reader) isInList(at int, typed string) bool {
 	for _, line := range [...]string{r.words(max(at-1, 0)), r.words(at + 1)} {
-		if _, _, found := r.labelled(line); found && at < r.closing && unicode.IsUpper(firstRune(typed)) && !jobTitle().MatchString(typed) {
+		if _, _, found := r.labelled(line); found && at < r.closing && unicode.IsUpper(firstRune(typed)) && !titleWord().MatchString(typed) {
 			return true
 		}
 		if l, rest, found := r.cutName(line); found && r.fits(l.Field, trim(rest)) && !strings.ContainsAny(rest, ":：=＝") {
@@ -138,14 +138,16 @@ func (r *reader) opensWithName(line string) bool {
 	return named || labelled
 }
 
-var jobTitle = lazy.Regexp(`\b(?:Manager|Director|Officer|Lead|Specialist|Representative|Assistant|Services?|Support|Success|Relations|Team|Department|Details|Information)$`)
+// titleWord makes capitalised words a job title or a headline, and no name.
+var titleWord = lazy.Regexp(`\b(?:Manager|Director|Officer|Lead|Specialist|Representative|Assistant|Services?|Support|Success|Relations|Team|Department` +
+	`|Details|Information|Request|Form|Meeting|Visit|Report|Update|List|Unchanged)\b`)
 
 // isProperName recognises a few words of which none is in lower case, such as New York.
 func isProperName(text string) bool {
 	const mostWords = 5
 	words := strings.Fields(text)
 	isLower := func(word string) bool { return unicode.IsLower(firstRune(word)) }
-	return len(words) <= mostWords && unicode.IsLetter(lastRune(text)) && !slices.ContainsFunc(words, isLower) && !jobTitle().MatchString(text)
+	return len(words) <= mostWords && unicode.IsLetter(lastRune(text)) && !slices.ContainsFunc(words, isLower) && !titleWord().MatchString(text)
 }
 
 var statementForm = lazy.Regexp(`(?i)^(?: (?:is|should be) (.+?)\.?|は[、 \x{3000}]?(.+?)(?:です|になります|となります|でお願い(?:します|いたします|致します))。?)$`)

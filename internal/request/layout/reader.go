@@ -153,11 +153,16 @@ func (r *reader) doubtLine(field value.Field, at int) {
 // secondThought marks a sentence that may overrule a value which the mail gives plainly.
 var secondThought = lazy.Regexp(`(?i)\b(?:make (?:that|it)|actually|correction|instead|i meant)\b|訂正|正しくは|ではなく`)
 
+func (r *reader) overrules(d doubt) bool {
+	isAbove := func(v Value) bool { return v.Name == d.field.Name && v.Line <= d.at }
+	return secondThought().MatchString(r.words(d.at)) && slices.ContainsFunc(r.Values, isAbove)
+}
+
 func (r *reader) settleDoubts() {
 	for _, d := range r.doubts {
 		switch {
 		case slices.ContainsFunc(r.Values, func(v Value) bool { return v.Line == d.at+1 && v.Name == d.field.Name }):
-		case !r.given[d.field.Name], secondThought().MatchString(r.words(d.at)):
+		case !r.given[d.field.Name], r.overrules(d):
 			r.ask(d.field, d.why)
 		default:
 			r.passOver(r.place(d.at), catalog.GivenElsewhere.With(d.field.Title()))

@@ -116,7 +116,8 @@ func (r *reader) rows(at int, split splitter) (rows []row) {
 func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) bool {
 	cells := split(r.lines[at])
 	sameShape := len(cells) == len(above.cells)
-	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil && !(sameShape && strings.Contains(r.lines[at], "\t")) {
+	isTabbedRow := sameShape && strings.Contains(r.lines[at], "\t")
+	if _, typed, found := r.labelled(r.lines[at]); found && typed != "" && r.splitterFor(at) == nil && !isTabbedRow {
 		return true
 	}
 	if !strings.ContainsAny(r.lines[at], "\t"+barMarks) && (endsSentence(r.words(at)) || isGreeting(r.words(at))) {

@@ -51,7 +51,7 @@ func looksLikeValue(typed string) bool {
 	return len(typed) <= longest && valueShape().MatchString(fold.String(typed)) && !isSentence(typed)
 }
 
-var sentenceEnd = lazy.Regexp(`(?:[。!?！？]|\pL \S+\.|です|ます|ません|ました|ください|下さい)$`)
+var sentenceEnd = lazy.Regexp(`(?:[。!?！？]|\pL (?:\d+ )?\S+\.|です|ます|ません|ました|ください|下さい)$`)
 
 func endsSentence(text string) bool {
 	return sentenceEnd().MatchString(text) && !abbreviated().MatchString(text)
