@@ -3,6 +3,7 @@
 package benchmark
 
 import (
+	"encoding/json"
 	"fmt"
 	"os/exec"
 	"path/filepath"
@@ -26,6 +27,20 @@ per_row = true
 column = [{ name = "item" }, { name = "visitor" }, { name = "date", type = "date" }]
 `
 
+// stopwatch is a session that notes the milliseconds from each answer to the next row. All of that time is mailrun's.
+const stopwatch = `import json, sys, time
+print('{"ready": true}', flush=True)
+gaps, answered = [], None
+for line in sys.stdin:
+    if answered:
+        gaps.append((time.perf_counter() - answered) * 1000)
+    answer = json.dumps({"id": json.loads(line)["id"], "exit": 0, "text": "Entered."})
+    answered = time.perf_counter()
+    print(answer, flush=True)
+with open("gaps", "w") as file:
+    json.dump(gaps, file)
+`
+
 // BenchmarkSession runs a sheet's rows on one slot, with a program for each row and with a session.
 // "own" has steps that do next to nothing, so it shows mailrun's own cost. "browser" is examples/webform.
 func BenchmarkSession(b *testing.B) {
@@ -33,8 +48,6 @@ func BenchmarkSession(b *testing.B) {
 	work := append(mailrun(b), "work")
 	webform := filepath.Join(b.TempDir(), "webform")
 	check(b, exec.Command("go", "build", "-o", webform, "../../examples/webform").Run())
-	starter, err := filepath.Abs("../../examples/session/session.py")
-	check(b, err)
 	// Chromium's processes outlive their parents. They must come to this one for their time to be counted.
 	check(b, unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0))
 
@@ -44,13 +57,14 @@ func BenchmarkSession(b *testing.B) {
 		worker            []string
 	}{
 		{"own/program", "true", `command = ["true"]`, 3000, work},
-		{"own/session", "python3", fmt.Sprintf("session = true\ncommand = [\"python3\", %q]", starter), 3000, work},
+		{"own/session", "python3", "session = true\ncommand = [\"python3\", \"stopwatch.py\"]", 3000, work},
 		{"browser/program", "chromium", `function = "register_visitor"`, 10, []string{webform}},
 		{"browser/session", "chromium", fmt.Sprintf("session = true\ncommand = [%q, \"-session\"]", webform), 100, work},
 	} {
 		b.Run(form.name, func(b *testing.B) {
 			testbed.Need(b, form.needs)
 			r := pipeline.New(b, rowProcess+form.step)
+			r.Write("stopwatch.py", stopwatch)
 			r.Mail("a", "", visitors(form.rows))
 			redisBefore := redisCPU(b, r)
 			wall, cpu := runWorker(b, r, form.worker)
@@ -64,6 +78,11 @@ func BenchmarkSession(b *testing.B) {
 			b.ReportMetric(milliseconds(wall)/rows, "ms/row")
 			b.ReportMetric(milliseconds(cpu)/rows, "cpu-ms/row")
 			b.ReportMetric(milliseconds(inRedis)/rows, "redis-cpu-ms/row")
+			if noted := r.Read("gaps"); noted != "" {
+				var gaps []float64
+				check(b, json.Unmarshal([]byte(noted), &gaps))
+				b.ReportMetric(median(gaps), "median-gap-ms")
+			}
 		})
 	}
 }
