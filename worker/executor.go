@@ -24,6 +24,8 @@ type executor struct {
 	runner    *program.Runner
 	workspace workspace
 	sessions  sessions
+	// lastBatch is the batch of the last job, if that was a row.
+	lastBatch *engine.Job
 	// next is a job that was claimed as the last was let go.
 	next *queue.Job
 	// stopping is closed when the worker is to claim and begin nothing more.
@@ -119,7 +121,7 @@ func logOutcome(ctx context.Context, j *engine.Job) {
 
 // work runs a job's steps until it ends or has to wait. held ends if the lease is lost.
 func (e *executor) work(held context.Context, j *engine.Job) error {
-	batch, err := e.Batch(held, j)
+	batch, err := e.batchOf(held, j)
 	if err != nil {
 		return err
 	}
@@ -139,6 +141,14 @@ func (e *executor) work(held context.Context, j *engine.Job) error {
 		return e.save(held, j, nil)
 	}
 	return e.save(held, j, e.claimRequest())
+}
+
+// batchOf returns a row's batch, or nil. It is read again only if it has changed since the last row.
+func (e *executor) batchOf(ctx context.Context, j *engine.Job) (batch *engine.Job, err error) {
+	if e.lastBatch == nil || !j.HasBatch(e.lastBatch.Job) {
+		e.lastBatch, err = e.Batch(ctx, j)
+	}
+	return e.lastBatch, err
 }
 
 // proceedAfterStep returns the next step to run, once the last one's success is stored.

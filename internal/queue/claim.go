@@ -2,6 +2,8 @@ package queue
 
 import (
 	"context"
+	"slices"
+	"strconv"
 )
 
 // Worker says what a worker may claim now.
@@ -105,10 +107,21 @@ func claimed(reply any, token string) (*Job, error) {
 		return nil, nil
 	}
 	job, err := decodeJob(record(reply))
-	if err == nil {
-		job.token = token
+	if err != nil {
+		return job, err
 	}
-	return job, err
+	job.token = token
+	if len(list(reply)) > 2 {
+		job.batchAt = texts(list(reply)[2])
+	}
+	return job, nil
+}
+
+// HasBatch reports whether a job is the batch of a row from Claim, as it was when the row was claimed.
+// Only its counts of rows may be older, since they change without a new version.
+func (j *Job) HasBatch(batch *Job) bool {
+	at := []string{strconv.Itoa(batch.Version), strconv.FormatInt(batch.Updated.UnixMilli(), 10)}
+	return j.Parent == batch.ID && slices.Equal(j.batchAt, at)
 }
 
 // Renew extends the lease on a job from Claim. It returns ErrConflict once the job is cancelled or reclaimed.

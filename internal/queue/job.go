@@ -103,6 +103,7 @@ type Job struct {
 	Created, Updated, Ended time.Time
 
 	token   string            // the lease, in a job from Claim
+	batchAt []string          // the version and updated_at of a row's batch, in a row from Claim
 	stored  map[string]string // the hash as last read or written
 	order   int64
 	damaged bool // its hash was edited by hand, and cannot be read whole

@@ -33,7 +33,7 @@ end
 
 -- claim leases the next job: queued -> running.
 -- worker: token, by, host, lease, slots, host_slots, sessions, queues {name, process, priority, slots, licence, seats}.
--- It returns {id, hash} or {}. With the same token it returns the same job.
+-- It returns {id, hash, its batch's version and updated_at if it is a row} or {}. With the same token it returns the same job.
 local function claim(worker)
   local held, has_slot = read_slots(worker)
   if held then return state_of(held) == 'running' and {held, call('HGETALL', ns .. 'job:' .. held)} or {} end
@@ -46,7 +46,7 @@ local function claim(worker)
       move(job, 'running', now + worker.lease, worker.by, 'claimed')
       call('HSET', ns .. 'slots', job.id, job.process .. ' ' .. worker.token .. ' ' .. worker.host)
       if best.seat then take_seat(job.id, best.queue, best.seat) end
-      return {job.id, call('HGETALL', job.hash)}
+      return {job.id, call('HGETALL', job.hash), job.parent and call('HMGET', ns .. 'job:' .. job.parent, 'version', 'updated_at')}
     end
     call('ZREM', ns .. 'queue:' .. best.queue.name, best.id) -- someone deleted, changed or queued the job by hand
     if not job then
