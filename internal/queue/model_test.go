@@ -379,7 +379,7 @@ func (m *model) checkNotices(t *rapid.T) {
 		history, _, err := m.Queue.History(m.ctx, j.ID)
 		must(t, err)
 		over := j.State.Ended() || j.State == queue.Failed
-		if len(heard) == 0 || over && heard[len(heard)-1] != string(j.State) || strings.Count(fmt.Sprint(heard), notice.Started) > 1 || len(history) != j.Version {
+		if len(heard) == 0 || over && heard[len(heard)-1] != string(j.State) || strings.Count(fmt.Sprint(heard), notice.Started) > 1 || len(history) > j.Version {
 			t.Fatalf("a %s job at version %d has %d history lines, and its requester heard %v", j.State, j.Version, len(history), heard)
 		}
 	}

@@ -136,6 +136,27 @@ func TestASessionKeepsItsSeatBetweenJobs(t *testing.T) {
 	equal(t, idOf(take(t, q, robot("a", 0))), "a3")
 }
 
+func TestAClaimedRowShowsWhetherItsBatchHasChanged(t *testing.T) {
+	t.Parallel()
+	q := openAt(t, testbed.Redis(t).URL)
+	here := queue.Served{Process: "a", Slots: 9}
+	batch := start(t, q, queue.Job{ID: "batch", Process: "a", WaitsFor: queue.ForRows})
+	var rows []queue.Entry
+	for n := range 3 {
+		rows = append(rows, queue.Entry{Job: &queue.Job{Process: "a", State: queue.Queued, Row: n + 1}})
+	}
+	must(t, q.AddRows(t.Context(), batch, "test", rows))
+	change(t, q, batch, queue.Waiting, queue.Change{})
+	known := read(t, q, "batch")
+	change(t, q, take(t, q, here), queue.Completed, queue.Change{})
+	equal(t, take(t, q, here).HasBatch(known), true)
+
+	change(t, q, read(t, q, "batch"), queue.Waiting, queue.Change{})
+	last := take(t, q, here)
+	equal(t, last.HasBatch(known), false)
+	equal(t, last.HasBatch(read(t, q, "batch")), true)
+}
+
 func TestRowsThatWaitForOneTagHoldUpNoOthers(t *testing.T) {
 	t.Parallel()
 	q := openStuttering(t)

@@ -54,7 +54,7 @@ func TestWhatIsNoApproval(t *testing.T) {
 	o.answer(boss, "help", "approve")
 	o.equal(o.states(), "completed")
 	o.answer(boss, "approval", "reject")
-	o.equal(append(o.states(), o.events(boss)[3:]...), "completed", "help")
+	o.equal(append(o.states(), o.events(boss)[5:]...), "completed", "help")
 }
 
 func TestEitherTheThreadOrTheSubjectWillDo(t *testing.T) {
