@@ -39,6 +39,14 @@ func (j *Job) failedAlarm() notice.Alarm {
 	}
 }
 
+func (j *Job) notEscalatedAlarm(barred []string) notice.Alarm {
+	return notice.Alarm{
+		Subject:  catalog.NotEscalatedSubject.With(j.Process, j.Step),
+		Text:     catalog.NotEscalated.With(j.introduction(), catalog.List(barred), catalog.List(j.Progress.Ask.Pending())),
+		Remedies: []notice.Remedy{{When: catalog.ToAskSomeoneElse, Command: "mailrun reassign " + j.ID + " ADDRESS"}},
+	}
+}
+
 // Remedies lists the commands that can settle a failed job.
 func (j *Job) Remedies() []notice.Remedy {
 	remedies := []notice.Remedy{{When: catalog.OnceFixed, Command: "mailrun retry " + j.ID}}

@@ -77,14 +77,15 @@ func (j *Job) sendRequests(to []Asked, kind string) {
 	}
 	for _, asked := range to {
 		why := cmp.Or(kind, asked.Why)
-		if why == "" && p.Revised {
+		isAskedAfresh := kind == "" && (why == "" || why == notice.Deputy)
+		if isAskedAfresh && p.Revised && slices.Contains(p.Asked, asked.Address) {
 			why = notice.Changed
 		}
 		request := j.write(event, reader{address: asked.Address}, func(language string) notice.Content {
 			c := j.request(language)
 			c.Kind = why
 			c.By = asked.By
-			c.For = asked.standsInFor()
+			c.For = p.Ask.standsInFor(asked)
 			return c
 		})
 		request.Urgent = true
@@ -226,6 +227,9 @@ func (j *Job) escalate(step *settings.Step) {
 	ask.EscalatedTo = escalatedTo
 	ask.Escalate = time.Time{}
 	j.note(catalog.Escalated.With(j.Step))
+	if !slices.ContainsFunc(escalatedTo, func(address string) bool { return !j.isBarred(address, step) }) {
+		j.alert(j.notEscalatedAlarm(escalatedTo))
+	}
 	j.refreshPeople(step)
 }
 

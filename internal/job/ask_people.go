@@ -26,11 +26,12 @@ type Handover struct {
 	To   string `json:"to"`
 }
 
-func (a Asked) standsInFor() []string {
-	if a.Why == "" {
+// standsInFor returns those in whose place someone is asked, and who have not approved themselves.
+func (a *Ask) standsInFor(person Asked) []string {
+	if person.Why == "" {
 		return nil
 	}
-	return a.For
+	return slices.DeleteFunc(slices.Clone(person.For), a.hasVoted)
 }
 
 // findPeople works out who is to be asked now. With an error it leaves ask as it was.
@@ -108,15 +109,20 @@ func (j *Job) isBarred(address string, step *settings.Step) bool {
 	if people.Same(address, j.From) || people.Among(j.Progress.Correctors, address) {
 		return true
 	}
+	if step.Distinct && hasApprover(j.Progress.OwnersApprovals, address) {
+		return true
+	}
 	return slices.ContainsFunc(j.Progress.Done, func(done Done) bool {
 		other := j.stepOf(done)
 		cameLater := other != nil && other.Distinct && j.Spec.Index(other.Name) > j.Spec.Index(step.Name)
-		return (step.Distinct || cameLater) && done.wasApprovedBy(address)
+		return (step.Distinct || cameLater) && (done.wasApprovedBy(address) || hasApprover(done.ChildsApprovals, address))
 	})
 }
 
-func (d Done) wasApprovedBy(address string) bool {
-	return slices.ContainsFunc(d.Approvals, func(a Approval) bool { return people.Same(a.By, address) })
+func (d Done) wasApprovedBy(address string) bool { return hasApprover(d.Approvals, address) }
+
+func hasApprover(approvals []Approval, address string) bool {
+	return slices.ContainsFunc(approvals, func(a Approval) bool { return people.Same(a.By, address) })
 }
 
 // deputies returns who stands in for someone who is away on a day: their deputy, and that one's if they are away too.

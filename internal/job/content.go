@@ -41,7 +41,13 @@ func (j *Job) content(language string) notice.Content {
 // label returns a label in a language, or "" if there is none.
 func label(l catalog.Label, language string) string { return l.Or("").In(language) }
 
+// stepLabel also knows another process's step, as "process/step".
 func (j *Job) stepLabel(name, language string) string {
+	if process, step, isOthers := strings.Cut(name, "/"); isOthers {
+		if p := j.settings.Process(process); p != nil && p.StepOnceCalled(step) != nil {
+			return p.Title().In(language) + " / " + p.StepOnceCalled(step).Title().In(language)
+		}
+	}
 	if step := j.stepCalled(name); step != nil {
 		return label(step.Label, language)
 	}
@@ -114,12 +120,12 @@ func (j *Job) foretell(step *settings.Step, language string) notice.Ahead {
 
 // results lists the finished steps' output and approvals, for someone who is to decide.
 func (j *Job) results(language string) []notice.Result {
-	var results []notice.Result
+	results := j.asResults(j.Progress.OwnersApprovals, language)
 	for _, done := range j.Progress.Done {
 		if done.Text != "" {
 			results = append(results, notice.Result{Step: done.Step, Title: j.stepLabel(done.Step, language), Text: done.Text})
 		}
-		results = append(results, j.asResults(done.Approvals, language)...)
+		results = append(results, j.asResults(slices.Concat(done.Approvals, done.ChildsApprovals), language)...)
 	}
 	if ask := j.Progress.Ask; ask != nil {
 		results = append(results, j.asResults(ask.counted(), language)...)
@@ -144,7 +150,10 @@ func (j *Job) requestersWords(language string) string {
 	if j.Revision == 1 || j.Text == "" && len(j.Progress.Corrections) == 0 {
 		return j.Text
 	}
-	parts := []string{catalog.FirstMail.With(j.Text).In(language)}
+	var parts []string
+	if j.Text != "" {
+		parts = append(parts, catalog.FirstMail.With(j.Text).In(language))
+	}
 	for _, correction := range j.Progress.Corrections {
 		if correction != "" {
 			parts = append(parts, catalog.LaterCorrection.With(correction).In(language))

@@ -3,6 +3,7 @@ package job
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
@@ -92,6 +93,7 @@ func (j *Job) finishChild(step *settings.Step, c *Job) {
 	text, files := c.Progress.Output()
 	_, own := j.Progress.Output()
 	done := Done{Kind: settings.Child, How: RanChild, Once: true, Child: c.ID, Text: text, Files: withNamesakes(own, files), Values: map[string]string{}}
+	done.ChildsApprovals = c.approvalsForOthers()
 	for name, text := range c.Params {
 		if c.Progress.wasGivenByStep(name) && (step == nil || slices.Contains(names(step.Gives), name)) {
 			done.Values[name] = text
@@ -110,6 +112,17 @@ func (j *Job) finishChild(step *settings.Step, c *Job) {
 	j.note(catalog.StepFinished.With(j.Step))
 	j.finishStep(done)
 	j.goOn()
+}
+
+// approvalsForOthers returns the job's approvals as its owner or its child keeps them, with the process in each step's name.
+func (j *Job) approvalsForOthers() []Approval {
+	approvals := j.Progress.Approvals()
+	for i, approval := range approvals {
+		if !strings.Contains(approval.Step, "/") {
+			approvals[i].Step = j.Process + "/" + approval.Step
+		}
+	}
+	return approvals
 }
 
 // letGoOfChild deals with a child that ended without completing. If it did nothing, the step may start another.

@@ -61,6 +61,8 @@ type Progress struct {
 	Outdated []string `json:"outdated,omitempty"`
 	// Revised is set once the request has changed after someone was asked.
 	Revised bool `json:"revised,omitempty"`
+	// OwnersApprovals are those that a child's owners had as it started.
+	OwnersApprovals []Approval `json:"owners_approvals,omitempty"`
 	// Refusal is the answer that rejected the job, if an approver's did.
 	Refusal   *Approval  `json:"refusal,omitempty"`
 	Questions []Question `json:"questions,omitempty"`
@@ -135,6 +137,8 @@ type Done struct {
 	// Child is the job that it started, and Covers names the per_row steps that its rows went through.
 	Child  string   `json:"child,omitempty"`
 	Covers []string `json:"covers,omitempty"`
+	// ChildsApprovals are those that were given in the child. Each one's step is written as "process/step".
+	ChildsApprovals []Approval `json:"childs_approvals,omitempty"`
 
 	// For an approval: the values that it was approved or passed on, its condition, and the approvals that counted.
 	Saw       map[string]string `json:"saw,omitempty"`
@@ -163,16 +167,16 @@ func (p *Progress) encode() string {
 	return string(encoded)
 }
 
-// Approvals lists the approvals that count, oldest first, with those of a step that still needs more.
+// Approvals lists the approvals that count, oldest first, with its children's and those of a step that still needs more.
 func (p *Progress) Approvals() []Approval {
-	approvals := []Approval{}
+	var approvals []Approval
 	for _, done := range p.Done {
-		approvals = append(approvals, done.Approvals...)
+		approvals = slices.Concat(approvals, done.Approvals, done.ChildsApprovals)
 	}
 	if p.Ask != nil {
 		approvals = append(approvals, p.Ask.counted()...)
 	}
-	return approvals
+	return append([]Approval{}, approvals...) // JSON shows none as []
 }
 
 // Output returns the text of the last command or child, and the output folder as it is now.

@@ -115,6 +115,7 @@ func (j *Job) inherit(r Request) {
 	if r.Owner != nil {
 		source = r.Owner
 		j.Owner = source.ID
+		j.Progress.OwnersApprovals = slices.Concat(source.Progress.OwnersApprovals, source.approvalsForOthers())
 	}
 	if source != nil {
 		j.Progress.Audience = source.Progress.Audience

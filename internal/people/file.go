@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"sync"
+	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/request/sheet"
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -55,6 +57,9 @@ func (f *File) read() (*Directory, error) {
 		return nil, err
 	}
 	table, err := sheet.ReadTable(filepath.Base(f.Path), data, f.Charset, "address", "name", "manager", "deputy", "away_until", "language", "groups")
+	if err != nil && strings.EqualFold(filepath.Ext(f.Path), ".csv") && !utf8.Valid(data) {
+		return nil, fmt.Errorf(`%w If it is in another charset than %s, put that at the top of the settings, as in charset = "shift_jis"`, err, f.Charset)
+	}
 	if err != nil {
 		return nil, err
 	}

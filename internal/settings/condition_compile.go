@@ -11,6 +11,7 @@ import (
 	"github.com/expr-lang/expr/parser"
 
 	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // scope is what a condition may mention.
@@ -28,11 +29,16 @@ type scope struct {
 // lookupName is the function that stands in for each name that a condition must not be judged without.
 const lookupName = "$lookup"
 
+var groupedNumber = lazy.Regexp(`[<>=] *\d+,\d{3}`)
+
 // compileCondition checks a condition against the types in its scope, then compiles it to run with some absent.
 func compileCondition(source string, within scope) (*condition, error) {
 	c := &condition{scope: within}
 	samples, names := within.samples()
 	_, err := expr.Compile(source, expr.Env(samples), expr.AsBool())
+	if err != nil && groupedNumber().MatchString(source) {
+		return nil, fmt.Errorf("%s; write numbers without commas, as in 100000", firstLine(err))
+	}
 	if err != nil {
 		return nil, fmt.Errorf("%s; write a true-or-false condition over: %s", firstLine(err), strings.Join(names, ", "))
 	}

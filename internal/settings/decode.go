@@ -41,7 +41,11 @@ func Decode(path string, target any) []string {
 	}
 	if wrong, ok := errors.AsType[*toml.DecodeError](err); ok {
 		row, column := wrong.Position()
-		return []string{fmt.Sprintf("%s:%d: %s%s", path, row, keyAt(data, row, column), plainly(wrong))}
+		fix := plainly(wrong)
+		if lines := strings.Split(string(data), "\n"); strings.ContainsAny(lines[min(row, len(lines))-1], "“”‘’＂　") {
+			fix += `; write straight quotes (") and plain spaces, which a word processor may have changed`
+		}
+		return []string{fmt.Sprintf("%s:%d: %s%s", path, row, keyAt(data, row, column), fix)}
 	}
 	if err != nil {
 		return []string{path + ": " + err.Error()}
@@ -112,7 +116,7 @@ func plainly(err error) string {
 	switch wanted := text[strings.LastIndex(text, " ")+1:]; {
 	case wanted == "string":
 		return "write the value in double quotes"
-	case wanted == "[]string" || strings.HasSuffix(wanted, "Addresses"):
+	case wanted == "[]string" || strings.HasSuffix(wanted, "Addresses") || strings.HasSuffix(wanted, "Entries"):
 		return `write a list of quoted values, such as ["a", "b"]`
 	case wanted == "bool":
 		return "write true or false, without quotes"

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"reflect"
 	"slices"
+	"strings"
 )
 
 // suggest says what to do about an unknown key, which comes with the names of the tables around it.
@@ -21,10 +22,33 @@ func suggest(key []string, target any) string {
 			return fmt.Sprintf("did you mean %q?", nearest)
 		}
 	}
-	if slices.Contains(allKeys(root), typed) {
-		return "it belongs in another table; a key goes with the last [table] line above it"
+	if places := placesOf(typed, root, ""); len(places) > 0 {
+		return "it belongs in another table; a key goes with the last [table] line above it, and this one " + strings.Join(places, " or ")
+	}
+	if len(known) > 0 && len(known) <= mostListed {
+		return "remove it, or write one of " + strings.Join(slices.Compact(known), ", ")
 	}
 	return "remove it; the manual's reference lists the keys"
+}
+
+// mostListed is how many keys a message may offer.
+const mostListed = 20
+
+// placesOf says where a key may stand, in a table and those within it. path is that table's, or "" at the top.
+func placesOf(key string, table reflect.Type, path string) (places []string) {
+	keys := keysOf(table)
+	switch _, found := keys[key]; {
+	case found && path == "":
+		return []string{"stands at the top, above all of them"}
+	case found && table.Kind() == reflect.Slice:
+		return []string{"goes under [[" + path + "]]"}
+	case found:
+		return []string{"goes under [" + path + "]"}
+	}
+	for _, name := range slices.Sorted(maps.Keys(keys)) {
+		places = append(places, placesOf(key, keys[name], strings.TrimPrefix(path+"."+name, "."))...)
+	}
+	return places[:min(len(places), 3)]
 }
 
 // keysAround lists the keys that may stand in the table at a path. The decoder leaves inline tables out of a path,

@@ -35,6 +35,9 @@ func read(s *settings.Settings, path string) (*scenario, error) {
 	if err != nil {
 		return nil, &settings.Error{Problems: []string{err.Error()}}
 	}
+	if absolute, _ := filepath.Abs(path); absolute == s.Path {
+		return nil, &settings.Error{Problems: []string{path + ": these are the settings: name a scenario, as in `mailrun try scenarios`"}}
+	}
 	sc := &scenario{path: path}
 	if !isScenario(path) {
 		sc.Turns = []*turn{{Saved: path, saved: data}}
@@ -48,6 +51,11 @@ func read(s *settings.Settings, path string) (*scenario, error) {
 		return nil, &settings.Error{Problems: problems}
 	}
 	return sc, nil
+}
+
+// expectsSomething is false for a saved mail, and for a scenario that only shows a conversation.
+func (sc *scenario) expectsSomething() bool {
+	return sc.Expect != nil || slices.ContainsFunc(sc.Turns, func(t *turn) bool { return t.Expect != nil })
 }
 
 func isScenario(path string) bool { return hasExtension(path, ".toml") }

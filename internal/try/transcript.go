@@ -105,6 +105,9 @@ func (t *transcript) call(c *call) {
 
 // end lists the jobs, and gives the verdict.
 func (t *transcript) end(sc *scenario, jobs []*engine.Job, unmet []string) {
+	if !sc.expectsSomething() && len(unmet) == 0 {
+		t.unwritten.Reset() // even a quiet trial then lists the jobs, since nothing else says how they ended
+	}
 	for _, j := range jobs {
 		t.printf("job %s  %s  %s\n", j.ID, j.Process, describeJob(j))
 		if j.State == queue.Failed || j.State == queue.Delayed {
@@ -116,8 +119,12 @@ func (t *transcript) end(sc *scenario, jobs []*engine.Job, unmet []string) {
 		t.flush()
 		return
 	}
-	t.unwritten.Reset()
-	t.printf("ok    %s\n", sc.path)
+	if sc.expectsSomething() {
+		t.unwritten.Reset()
+		t.printf("ok    %s\n", sc.path)
+	} else {
+		t.printf("played %s, which expects nothing\n", sc.path)
+	}
 	t.flush()
 }
 

@@ -80,7 +80,7 @@ func TestStoredDataOpens(t *testing.T) {
 			o.deliver(letter{from: aiko, subject: "Re: pay " + notice.Ref{Job: jobs[5].ID}.Tag(), text: "amount: 6"})
 			o.tick()
 
-			o.equal(o.states(), "completed", "completed", "completed", "completed", "cancelled", "completed", "completed", "completed", "completed", "rejected")
+			o.equal(o.states(), "completed", "completed", "completed", "completed", "cancelled", "completed", "completed", "completed", "completed", "rejected", "rejected")
 			o.equal(slices.Sorted(slices.Values(o.lines())), "book 2", "book 3", "book 4", "book 6", "book 8", "book 9", "place B")
 			var returned []string
 			for _, n := range o.notices(aiko) {

@@ -118,3 +118,55 @@ step = [{ name = "guard", approvers = ["boss@example.com"] }, { name = "print", 
 	o.equal(o.events(boss)[:2], "approval", "withdrawn")
 	o.equal(o.lines())
 }
+
+func TestApprovalsCrossBetweenAJobAndItsChild(t *testing.T) {
+	o := open(t, `[[process]]
+name = "hire"
+subjects = ["hire"]
+step = [
+  { name = "manager", approvers = ["boss@example.com"] },
+  { name = "badge", process = "badge" },
+  { name = "last", approvers = ["cfo@example.com", "ken@example.com"], distinct = true },
+]
+
+[[process]]
+name = "badge"
+step = [{ name = "guard", approvers = ["boss@example.com", "cfo@example.com"], distinct = true }]
+`)
+	o.ask("hire", "")
+	o.answer(boss, "approval", "approve")
+	o.contains(o.last(cfo, "approval").text, "Approved by boss@example.com (hire / manager)")
+	o.answer(cfo, "approval", "approve\ncomment: blue lanyard")
+	o.answer(ken, "approval", "approve")
+	o.equal(slices.Concat(o.events(boss), o.events(cfo)), "approval", "approval")
+	o.contains(o.last(aiko, "completed").text, "cfo@example.com (badge / guard)", "blue lanyard")
+}
+
+func TestOnlyThoseAskedBeforeHearOfAChange(t *testing.T) {
+	o := open(t, `[[process]]
+name = "pay"
+subjects = ["pay"]
+param = [{ name = "amount", type = "integer" }]
+step = [{ name = "manager", approvers = ["boss@example.com"] }, { name = "finance", approvers = ["cfo@example.com"] }]
+`)
+	o.ask("pay", "amount: 9")
+	o.answer(boss, "approval", "reject: too much")
+	o.answer(aiko, "rejected", "amount: 5")
+	o.contains(o.last(boss, "approval").text, "Changed: your approval is needed again")
+	o.answer(boss, "approval", "approve")
+	o.contains(o.last(cfo, "approval").text, "is waiting for your decision")
+}
+
+func TestEscalationToNobodyWhoMayApproveIsAlerted(t *testing.T) {
+	o := open(t, `[[process]]
+name = "pay"
+subjects = ["pay"]
+step = [{ name = "manager", approvers = ["boss@example.com"], escalate_after = "1ms", escalate_to = ["aiko@example.com"] }]
+`)
+	o.ask("pay", "")
+	o.tick()
+	o.tick()
+	o.equal(o.events(ops), "alert")
+	o.contains(o.last(ops, "alert").text, "aiko@example.com may not approve", "waiting for boss@example.com")
+	o.equal(o.states(), "waiting")
+}

@@ -59,6 +59,7 @@ func TestHowAProgramEnds(t *testing.T) {
 
 func TestAMissingProgramNeverStarted(t *testing.T) {
 	o := open(t, pay+`command = ["./absent"]`)
+	o.steps = nil // as `mailrun work`: a Go program would leave the job to another machine
 	o.ask("pay", "amount: 1")
 	if j := o.job(); j.Failure != queue.NotStarted || j.Touched {
 		t.Errorf("failure %q, touched %t", j.Failure, j.Touched)

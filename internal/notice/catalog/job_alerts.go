@@ -66,3 +66,12 @@ var (
 	ToSeeHowFar       = Text{"To see how far it got", "進行状況の確認"}
 	ToRunItAllTheSame = Text{"To run it, once it is in order", "問題を解消して実行する場合"}
 )
+
+// An approval is overdue, and nobody in escalate_to may give it.
+var (
+	NotEscalatedSubject = Text{"%s is overdue at step %s, with nobody to escalate to", "%s のステップ %s が滞っていますが、エスカレーション先がいません"}
+	NotEscalated        = Text{
+		EN: "%s\n\n%s may not approve this request, having made, changed or already approved it. It goes on waiting for %s.",
+		JA: "%s\n\n%s は、この依頼の申請、修正または承認をされているため、承認できません。引き続き %s の回答を待ちます。",
+	}
+)

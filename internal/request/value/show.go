@@ -22,9 +22,12 @@ func (f Field) aliasAndName() string {
 }
 
 // Show writes a value that is in its one form for people to read. A number with a unit is an amount, and gets the
-// unit and marks between its thousands, as in "600,000円". Other values stay as they are, since a number without a
-// unit may be a year or a code.
+// unit and marks between its thousands, as in "600,000円". A number without a unit may be a year or a code, so it
+// stays as it is. So does all else, but that true and false are put into Japanese.
 func (f Field) Show(v, language string, loc Locale) string {
+	if word, known := japaneseBooleans[v]; known && f.Type == Boolean && language == catalog.Japanese {
+		return word
+	}
 	unit := f.Unit.In(language)
 	if f.Unit == (catalog.Label{}) || !isPlainNumber(v) {
 		return v
@@ -36,6 +39,8 @@ func (f Field) Show(v, language string, loc Locale) string {
 	}
 	return amount
 }
+
+var japaneseBooleans = map[string]string{"true": "はい", "false": "いいえ"}
 
 func isPlainNumber(v string) bool {
 	return allDigits(strings.Replace(strings.TrimPrefix(v, "-"), ".", "", 1))
