@@ -8,27 +8,59 @@ import (
 	"github.com/emersion/go-message/textproto"
 )
 
+// gmail writes one header, directly above those that came with the mail.
+const gmail = "mx.google.com"
+
 // checkDMARC believes only the topmost header of one server, since new headers go on top (RFC 8601 4.1). A lower
 // one with the same name may have come with the mail.
 func checkDMARC(header textproto.Header, server, domain string) Verdict {
-	var stamps []stamp
-	values := header.Values("Authentication-Results")
-	for _, value := range values {
-		if s := parseStamp(value); s.server != "" && s.server == strings.ToLower(server) {
-			stamps = append(stamps, s)
-		}
-	}
+	stamps := stampsOf(header, strings.ToLower(server))
 	if len(stamps) > 0 {
-		verdict := judge(stamps[0], server, domain)
+		verdict := judge(topmost(stamps), server, domain)
 		if !verdict.Verified && len(stamps) > 1 {
 			verdict.Reason += ` Only the topmost of its headers counts; if the server itself writes several, use verify = "dkim".`
 		}
 		return verdict
 	}
-	if len(values) > 0 {
-		return refuse(parseStamp(values[0]).header, "No Authentication-Results header is from %s, the authserv_id.", server)
+	if first := header.Get("Authentication-Results"); first != "" {
+		return refuse(parseStamp(first).header, "No Authentication-Results header is from %s, the authserv_id.", server)
 	}
 	return refuse("", "The mail has no Authentication-Results header.")
+}
+
+// stampsOf returns the headers that bear a server's name, from the top.
+func stampsOf(header textproto.Header, server string) (stamps []stamp) {
+	aboveTrace := true
+	for fields := header.Fields(); fields.Next(); {
+		switch strings.ToLower(fields.Key()) {
+		case "received":
+			aboveTrace = false
+		case "authentication-results":
+			if s := parseStamp(fields.Value()); s.server != "" && s.server == server {
+				s.aboveTrace = aboveTrace
+				stamps = append(stamps, s)
+			}
+		}
+	}
+	return stamps
+}
+
+// topmost returns the first header, with the DMARC result of its continuation. A server with a filter for each check spreads its
+// results over several. Those above every Received header cannot have come with the mail (RFC 5321 4.4).
+func topmost(stamps []stamp) stamp {
+	top := stamps[0]
+	for _, next := range stamps[1:] {
+		hasVerdict := slices.ContainsFunc(top.results, func(r result) bool {
+			return r.method == "dmarc" || r.outcome != "pass" && r.outcome != "none"
+		})
+		if hasVerdict || !next.aboveTrace || top.server == gmail {
+			break
+		}
+		top.header += " " + next.header
+		top.results = slices.Concat(top.results, next.resultsOf("dmarc"))
+		top.damaged = top.damaged || next.damaged
+	}
+	return top
 }
 
 // checkMicrosoft believes only the topmost header: every tenant's bears the same name, or none.

@@ -9,6 +9,8 @@ type stamp struct {
 	server  string // the authserv-id in lower case; "" in Microsoft's older form
 	results []result
 	damaged bool // a quoted string or a comment is left open, so no result can be believed
+	// aboveTrace is set if no Received header stands above it.
+	aboveTrace bool
 }
 
 // result is one method's outcome, such as "dkim=pass header.d=example.com".

@@ -36,7 +36,10 @@ var stamps = []struct {
 	{"", ours + pass, false, "not a way"},
 
 	{"dmarc", ours + "spf=pass; " + pass, true, "DMARC pass"},
-	{"dmarc", ours + "spf=pass\n" + ours + pass, false, "Only the topmost"},
+	{"dmarc", ours + "spf=pass\n" + ours + pass + "\nReceived: from outside", true, "DMARC pass"},
+	{"dmarc", ours + "spf=pass\nReceived: from outside\n" + ours + pass, false, "Only the topmost"},
+	{"dmarc", "Received: from outside\n" + ours + "spf=pass\n" + ours + pass, false, "Only the topmost"},
+	{"dmarc", ours + "spf=softfail\n" + ours + pass, false, "Only the topmost"},
 	{"dmarc", ar + "mx.example.net; dmarc=fail\n" + ours + pass, true, "DMARC pass"},
 	{"dmarc", ar + `(a) "MX.example.com" 1;` + "\n\t" + `DMARC/1 = Pass (p=none; (x\))) header.from = "Example.COM";`, true, "DMARC pass"},
 	{"dmarc", ours + `spf=pass (domain of "a b"@example.com) smtp.mailfrom=SRS0=x=y@example.com; ` + pass, true, "DMARC pass"},
