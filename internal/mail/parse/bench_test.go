@@ -24,3 +24,12 @@ func BenchmarkRead(b *testing.B) {
 		})
 	}
 }
+
+func BenchmarkPlainProse(b *testing.B) {
+	raw := []byte("From: aiko@example.com\r\nSubject: a\r\n\r\n" + strings.Repeat("Please run this one as usual.\r\n", 55))
+	for b.Loop() {
+		if _, err := Read(raw, nil); err != nil {
+			b.Fatal(err)
+		}
+	}
+}

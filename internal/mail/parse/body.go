@@ -35,6 +35,9 @@ func readBody(lines []line, subject string, depth int) body {
 	b := body{marked: markHistory(spellTables(respellAttributions(splitGlued(lines))))}
 	b.own = ownWords(b.marked)
 	b.pasted = pastedPictures(b.own)
+	if b.isAllOwn() {
+		return b
+	}
 	history := historyOf(b.marked)
 	if len(history) == 0 || depth == maxEarlier {
 		return b
@@ -50,6 +53,11 @@ func readBody(lines []line, subject string, depth int) body {
 		b.pasted = append(b.pasted, inner.pasted...)
 	}
 	return b
+}
+
+// isAllOwn reports whether the text has no history and no signature, so that it need not be gone through again.
+func (b body) isAllOwn() bool {
+	return len(b.own) == len(b.marked) && !slices.ContainsFunc(b.own, func(l line) bool { return l.kind == signature })
 }
 
 // historyOf returns the history in lines as it was first written, that is with one level of quoting taken off.

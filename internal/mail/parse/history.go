@@ -151,7 +151,7 @@ func endsWithOutlookRule(lines []line) bool {
 // headerField names a line of a quoted header. The case must be a program's: people type "from:".
 func headerField(l line) (name, value string) {
 	words := l.words()
-	at := strings.IndexFunc(words, func(r rune) bool { return r == ':' || r == '：' })
+	at := colonIn(words)
 	if at < 0 || l.kind != written {
 		return "", ""
 	}

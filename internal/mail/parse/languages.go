@@ -33,7 +33,7 @@ func anyHeaderField(l line) (name, value string) {
 		return name, value
 	}
 	words := l.words()
-	at := strings.IndexAny(words, ":：")
+	at := colonIn(words)
 	if at < 0 || l.kind != written {
 		return "", ""
 	}

@@ -73,14 +73,21 @@ func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	found := r.walk(root, place{})
 	lines, err := r.bestLines(found)
 	r.fail(err)
-	mail.Identity = identity(lines, found.files)
+	asSent := lines
 	if !slices.ContainsFunc(lines, line.hasWords) {
 		lines = r.packedLines(found, lines)
 	}
 	body := readBody(lines, mail.Subject, 0)
 	mail.Text = join(body.own)
-	mail.Tabbed = joinTabbed(body.own)
-	mail.Written = join(allWritten(body.marked))
+	mail.Tabbed = mail.Text
+	if slices.ContainsFunc(body.own, func(l line) bool { return l.inRow || l.tabbed != "" }) {
+		mail.Tabbed = joinTabbed(body.own)
+	}
+	mail.Written = mail.Text
+	if !body.isAllOwn() {
+		mail.Written = join(allWritten(body.marked))
+	}
+	mail.Identity = identity(asSent, found.files, body, mail.Text)
 	mail.Earlier = append(body.earlier, found.mails...)
 	mail.ForwardedFrom = forwardedFrom(mail.Earlier)
 	mail.Invitation = found.invitation
@@ -94,10 +101,16 @@ func Read(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	return mail, r.problem
 }
 
-// identity reads a mail without the habits, and without opening its containers.
-func identity(lines []line, found []attachment) []string {
-	own := ownWords(lines)
-	parts := []string{join(own)}
+// identity reads a mail without the habits, and without opening its containers. read and text are how it reads
+// with them, which is the same where they changed no line.
+func identity(lines []line, found []attachment, read body, text string) []string {
+	own := read.own
+	isSame := func(a, b line) bool { return a.text == b.text && a.kind == b.kind }
+	if !slices.EqualFunc(lines, read.marked, isSame) {
+		own = ownWords(lines)
+		text = join(own)
+	}
+	parts := []string{text}
 	direct := slices.DeleteFunc(slices.Clone(found), func(file attachment) bool { return file.unpacked })
 	files, _ := chooseFiles(direct, lines, own, nil)
 	for _, file := range files {
@@ -110,7 +123,7 @@ func identity(lines []line, found []attachment) []string {
 func ReadHeader(raw []byte, assumed encoding.Encoding) (*Mail, error) {
 	r := newReader(raw, assumed)
 	mail, _ := r.envelope(raw)
-	mail.Identity = identity(nil, nil)
+	mail.Identity = identity(nil, nil, body{}, "")
 	return mail, r.problem
 }
 

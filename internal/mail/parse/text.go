@@ -41,7 +41,22 @@ func (l line) words() string {
 	if l.kind != written && l.kind != quoted {
 		return ""
 	}
+	if l.text != "" && isVisibleASCII(l.text[0]) && isVisibleASCII(l.text[len(l.text)-1]) {
+		return l.text // Every rule asks for the words, so the usual case must cost little.
+	}
 	return strings.TrimFunc(l.text, isBlank)
+}
+
+func isVisibleASCII(c byte) bool { return ' ' < c && c <= '~' }
+
+// colonIn returns the index of the first colon, of either width, or -1.
+func colonIn(text string) int {
+	narrow := strings.IndexByte(text, ':')
+	wide := strings.Index(text, "：")
+	if narrow < 0 || wide >= 0 && wide < narrow {
+		return wide
+	}
+	return narrow
 }
 
 func (l line) hasWords() bool { return l.kind == quoted || l.words() != "" }
@@ -61,6 +76,11 @@ func newLine(text string) line {
 // join returns the written lines, without blank ones at either end.
 func join(lines []line) string {
 	var out strings.Builder
+	size := 0
+	for _, l := range lines {
+		size += len(l.text) + 1
+	}
+	out.Grow(size)
 	blanks := 0
 	for _, l := range lines {
 		if l.kind != written {
