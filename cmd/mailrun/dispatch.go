@@ -8,6 +8,7 @@ type dispatchCmd struct {
 }
 
 func (c *dispatchCmd) Run(a *app) error {
+	collectAt(100) // it holds a batch of mails, and would need the most memory of the three
 	options := dispatcher.Options{Config: a.config, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("mails")

@@ -12,7 +12,7 @@ func tuneRuntime() {
 		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
 	}
 	runAtLeast(4)
-	collectLess()
+	collectAt(200) // mailrun keeps so little that Go would collect all the time, even while it parses the command line
 }
 
 // runAtLeast lets n goroutines run at once, even on fewer cores. One that starts a program, or waits for it, holds
@@ -23,10 +23,9 @@ func runAtLeast(n int) {
 	}
 }
 
-// collectLess is for the stages, which keep so little that Go would collect garbage all the time. It comes before the
-// command line is parsed, since one collection there costs an idle tick a quarter more.
-func collectLess() {
+// collectAt lets the heap grow by a percentage between two collections of garbage.
+func collectAt(percent int) {
 	if os.Getenv("GOGC") == "" {
-		debug.SetGCPercent(200)
+		debug.SetGCPercent(percent)
 	}
 }
