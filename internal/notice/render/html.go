@@ -57,11 +57,16 @@ func (e *templateSet) html(scratch *bytes.Buffer, blocks []block, v *view) (stri
 	}
 	colour := accent(v)
 	for _, b := range blocks {
+		if e.recent.write(scratch, b, colour) {
+			continue
+		}
+		start := scratch.Len()
 		entries := partEntries(b)
 		if err := layout.ExecuteTemplate(scratch, b.kind, &part{colour, entries[0].Text, entries}); err != nil {
 			return "", err
 		}
 		scratch.WriteByte('\n')
+		e.recent.keep(b, colour, scratch.Bytes()[start:])
 	}
 	body := template.HTML(drain(scratch)) //nolint:gosec // the layout has just escaped it
 	err = layout.ExecuteTemplate(scratch, "page", &page{e.language, v.Event, colour, body})
