@@ -209,7 +209,8 @@ func (d *decision) verify(m fetched) error {
 type notYet struct{ error }
 
 func (d decision) judgeRequest(ctx context.Context, s *settings.Settings) (decision, error) {
-	if d.refusal = d.refuse(s); !d.refusal.IsZero() {
+	d.refusal = d.refuse(s)
+	if !d.refusal.IsZero() {
 		return d.to(reject, d.refusal.In(s.Language)), nil
 	}
 	checked, err := within(ctx, d.budget, func(ctx context.Context) (engine.Checked, error) {

@@ -17,7 +17,9 @@ import (
 
 // readValues finds the values for d.process in the mail's words.
 func (d *decision) readValues(ctx context.Context) {
-	mail, router, process := d.mail, d.mailbox.Router, d.process
+	mail := d.mail
+	router := d.mailbox.Router
+	process := d.process
 	form := layout.Form{Fields: process.Params, Locale: process.Locale, Known: d.fromSubject}
 	sameProcess := func(subject string) bool {
 		match, found := router.Match(notice.Untagged(subject), "")

@@ -19,7 +19,8 @@ const rowsFile = "rows.json"
 
 // given is the job as its step sees it.
 func (e *executor) given(t task, secrets map[string]string) Job {
-	j, request := t.job, t.request
+	j := t.job
+	request := t.request
 	origin := request.Progress.Origin
 	given := Job{
 		ID: j.ID, Process: j.Process, Step: t.step.Name, Attempt: j.Attempt, Revision: j.Revision + t.rowOffset(), Row: j.Row,

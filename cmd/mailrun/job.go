@@ -28,7 +28,8 @@ func (c *jobCmd) Run(a *app) error {
 			return err
 		}
 		j := e.Wrap(record.Job.Job)
-		history, sent := record.History, record.Sent
+		history := record.History
+		sent := record.Sent
 		if c.JSON {
 			return a.printJSON(struct {
 				job.JSON

@@ -75,7 +75,8 @@ func printLost(a *app, done records.Reconciled, zone *time.Location) {
 	t.add("ID", "CREATED", "PROCESS", "LAST KNOWN", "FROM", "SUBJECT", "MAIL", "WHAT NOW")
 	for _, lost := range done.Lost {
 		j := lost.Job
-		mail, next := "none", "submit it again"
+		mail := "none"
+		next := "submit it again"
 		if lost.Mail != nil {
 			mail = lost.Mail.Mailbox + " <" + lost.Mail.MessageID + ">"
 			next = "move its mail back to the inbox"

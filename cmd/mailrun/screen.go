@@ -37,7 +37,8 @@ func (s *screen) progress(things string) func(done int) {
 		s.mu.Lock()
 		defer s.mu.Unlock()
 		if spent := time.Since(began); spent > time.Second && time.Since(s.drawn) > 100*time.Millisecond {
-			s.line, s.drawn = fmt.Sprintf("%d %s in %s", done, things, spent.Round(time.Second)), time.Now()
+			s.line = fmt.Sprintf("%d %s in %s", done, things, spent.Round(time.Second))
+			s.drawn = time.Now()
 			fmt.Fprint(s.out, eraseLine, s.line)
 		}
 	}

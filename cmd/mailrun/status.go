@@ -118,14 +118,16 @@ func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 	for _, p := range status.Processes {
 		line := processJSON{Name: p.Name, Jobs: p.Jobs, SlotsUsed: p.Slots, Paused: p.Paused}
 		if spec := s.Process(p.Name); spec != nil {
-			if line.Slots = int(spec.Slots); !spec.Calendar.Open(s.Now()) {
+			line.Slots = int(spec.Slots)
+			if !spec.Calendar.Open(s.Now()) {
 				line.OpensAt = orNull(spec.Calendar.Next(s.Now()))
 			}
 			if spec.Timetable != nil {
 				line.NextRunAt = orNull(spec.Timetable.After(s.Now()))
 			}
 		}
-		view.Processes, view.SlotsUsed = append(view.Processes, line), view.SlotsUsed+p.Slots
+		view.Processes = append(view.Processes, line)
+		view.SlotsUsed = view.SlotsUsed + p.Slots
 	}
 	for _, name := range alert.Stages() {
 		stage := status.Stages[name]

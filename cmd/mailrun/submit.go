@@ -84,13 +84,16 @@ func (c *submitCmd) request(a *app, e engine.Engine) (r engine.Request, err erro
 
 // attachments reads the files of --attach, within the limit that key names.
 func attachments(a *app, e engine.Engine, paths []string, key string, limit settings.Count) ([]engine.Attachment, error) {
-	files, names, left := make([]engine.Attachment, len(paths)), make([]string, len(paths)), limit.MB()
+	files := make([]engine.Attachment, len(paths))
+	names := make([]string, len(paths))
+	left := limit.MB()
 	for i, path := range paths {
 		data, err := readFile(path, left+1)
 		if err != nil {
 			return nil, usage("--attach: %w", err)
 		}
-		if left -= int64(len(data)); left < 0 {
+		left -= int64(len(data))
+		if left < 0 {
 			return nil, usage("--attach: the files are over limits.%s (%d MB)", key, limit)
 		}
 		names[i] = filepath.Base(path)

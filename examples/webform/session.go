@@ -39,7 +39,8 @@ func (r reception) session(ctx context.Context, in io.Reader, out io.Writer) err
 	}
 	defer closeBrowser()
 	// A site that has a sign-in page is signed in to here.
-	jobs, answers := json.NewDecoder(in), json.NewEncoder(out)
+	jobs := json.NewDecoder(in)
+	answers := json.NewEncoder(out)
 	if err := answers.Encode(map[string]bool{"ready": true}); err != nil {
 		return err
 	}

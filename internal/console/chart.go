@@ -54,7 +54,8 @@ func draw(day []queue.Hour, zone *time.Location) chart {
 			c.Legend[i].Jobs += hour.Jobs[t.State]
 			jobs += hour.Jobs[t.State]
 		}
-		busiest, c.Total = max(busiest, jobs), c.Total+jobs
+		busiest = max(busiest, jobs)
+		c.Total = c.Total + jobs
 	}
 	top := roundUp(busiest)
 	c.Lines = []gridLine{{plotBottom, 0}, {plotBottom - plotHeight/2, top / 2}, {plotBottom - plotHeight, top}}
@@ -70,7 +71,8 @@ func draw(day []queue.Hour, zone *time.Location) chart {
 }
 
 func (c chart) stack(hour queue.Hour, top int, zone *time.Location) column {
-	col, y := column{Label: hour.Start.In(zone).Format("15:04")}, plotBottom
+	col := column{Label: hour.Start.In(zone).Format("15:04")}
+	y := plotBottom
 	var hints []catalog.Text
 	for _, t := range c.Legend {
 		if jobs := hour.Jobs[t.State]; jobs > 0 {

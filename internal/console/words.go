@@ -19,7 +19,8 @@ func minute(s *settings.Settings, t time.Time) string { return t.In(s.Zone).Form
 
 // length says roughly how long a time is.
 func length(d time.Duration) catalog.Text {
-	switch d = max(d, 0); {
+	d = max(d, 0)
+	switch {
 	case d < time.Minute:
 		return say("%d s", int(d.Seconds()))
 	case d < 2*time.Hour:

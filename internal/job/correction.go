@@ -200,10 +200,12 @@ func (j *Job) correct(r Replied, c correction) {
 // restart starts the job again for a reply, which is answered whatever the process's `notices` are.
 func (j *Job) restart(r Replied, checked Checked, kind string) {
 	j.start(checked)
-	event, words := notice.Received, j.received(checked, kind)
+	event := notice.Received
+	words := j.received(checked, kind)
 	if j.State == queue.Rejected {
 		j.note(catalog.RejectedAgain)
-		event, words = notice.Rejected, j.rejected(rejection{kind: notice.Invalid, reason: j.Why()})
+		event = notice.Rejected
+		words = j.rejected(rejection{kind: notice.Invalid, reason: j.Why()})
 	}
 	j.answer(r, event, words)
 	for _, to := range j.listeners(event) {

@@ -8,6 +8,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/service/backoff"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
@@ -141,11 +142,8 @@ func (e AttemptFailed) apply(j *Job) error {
 		j.breakDown(e.Failure, textOf(e.Reason))
 		return nil
 	}
-	pause := time.Duration(begun.RetryDelay) * time.Millisecond
-	for i := 1; i < p.Failures && pause < longestWait; i++ {
-		pause = min(2*pause, longestWait)
-	}
-	j.delay(pause, textOf(e.Reason))
+	pauses := backoff.Doubling{First: time.Duration(begun.RetryDelay) * time.Millisecond, Longest: longestWait}
+	j.delay(pauses.After(p.Failures), textOf(e.Reason))
 	return nil
 }
 
@@ -196,7 +194,8 @@ func (LeaseLost) apply(j *Job) error {
 
 // addLog keeps what a step wrote to stderr. The log keeps its last 64 KiB.
 func (j *Job) addLog(text string) {
-	if text = strings.TrimRight(text, "\r\n"); text != "" {
+	text = strings.TrimRight(text, "\r\n")
+	if text != "" {
 		j.Log = clip.Tail(fmt.Sprintf("%s--- %s, attempt %d\n%s\n", j.Log, j.Step, j.Attempt, text), logLimit)
 	}
 }

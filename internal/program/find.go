@@ -62,7 +62,8 @@ func whyNotStarted(c Command, err error) error {
 }
 
 func whyNotFound(name, dir string, err error) error {
-	path, bare := within(dir, name), filepath.Base(name) == name
+	path := within(dir, name)
+	bare := filepath.Base(name) == name
 	info, statErr := os.Stat(path)
 	switch {
 	case bare && statErr == nil && !info.IsDir():

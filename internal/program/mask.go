@@ -31,7 +31,8 @@ func NewMask(secrets []string) *Mask {
 		forms = append(forms, secret)
 		forms = append(forms, inJSON(secret)...)
 		for line := range strings.Lines(secret) {
-			if line = strings.TrimSpace(line); len(line) >= shortestLine {
+			line = strings.TrimSpace(line)
+			if len(line) >= shortestLine {
 				forms = append(forms, line)
 			}
 		}

@@ -75,7 +75,8 @@ func (h *head) Write(p []byte) (int, error) {
 
 // take returns what was written, and forgets it.
 func (h *head) take(r Reading) string {
-	kept, total := h.kept, h.total
+	kept := h.kept
+	total := h.total
 	*h = head{kept: kept[:0]}
 	if total == 0 {
 		return ""
@@ -110,7 +111,8 @@ func (l *Log) Write(p []byte) (int, error) {
 func (l *Log) Take(r Reading) string {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	kept, total := l.kept, l.total
+	kept := l.kept
+	total := l.total
 	l.kept = kept[:0]
 	l.total = 0
 	if total == 0 {

@@ -30,7 +30,9 @@ func parseMessage(line string) (message, bool) {
 	if json.Unmarshal([]byte(line), &keys) != nil {
 		return message{}, false
 	}
-	id, exit, text := keys["id"], keys["exit"], keys["text"]
+	id := keys["id"]
+	exit := keys["exit"]
+	text := keys["text"]
 	whole := id != nil && exit != nil
 	lacksExit := id != nil && text != nil && len(keys) == 2
 	lacksID := exit != nil && (len(keys) == 1 || text != nil && len(keys) == 2)

@@ -43,7 +43,9 @@ func connect(cmd *exec.Cmd, input []byte, stdout, stderr io.Writer) (*streams, e
 		s.finish()
 		return nil, fmt.Errorf("cannot start %s: %w", cmd.Path, err)
 	}
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = s.theirs[0], s.theirs[1], s.theirs[2]
+	cmd.Stdin = s.theirs[0]
+	cmd.Stdout = s.theirs[1]
+	cmd.Stderr = s.theirs[2]
 	return s, nil
 }
 

@@ -103,7 +103,8 @@ func (e Entry) wire() wireEntry {
 		wire.Unanswered = e.Ignored.Unanswered
 	}
 	if e.Job != nil {
-		wire.Job, wire.Files = e.wireJob(), e.Job.Files
+		wire.Job = e.wireJob()
+		wire.Files = e.Job.Files
 		return wire
 	}
 	if wire.Once == "" {

@@ -81,7 +81,8 @@ type Owned struct {
 // only the ID and the Size.
 func (q *Queue) Owned(ctx context.Context, ids ...string) ([]Owned, error) {
 	pipe := q.client.Pipeline()
-	held, freed := make([]*redis.StringSliceCmd, len(ids)), make([]*redis.StringSliceCmd, len(ids))
+	held := make([]*redis.StringSliceCmd, len(ids))
+	freed := make([]*redis.StringSliceCmd, len(ids))
 	for i, id := range ids {
 		held[i] = pipe.SMembers(ctx, q.key("files", id))
 		freed[i] = pipe.HVals(ctx, q.key("freed", id))

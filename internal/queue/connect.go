@@ -60,7 +60,10 @@ func single(address *url.URL, options Options) (redis.UniversalClient, error) {
 	}
 	o.Password = cmp.Or(options.Password, o.Password)
 	trust(o.TLSConfig, options.Roots)
-	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig, o.ContextTimeoutEnabled = 2, true, quiet(), true
+	o.Protocol = 2
+	o.DisableIdentity = true
+	o.MaintNotificationsConfig = quiet()
+	o.ContextTimeoutEnabled = true
 	o.DialerRetries = 1 // each command is tried again anyway
 	return redis.NewClient(o), nil
 }
@@ -78,7 +81,10 @@ func sentinel(address *url.URL, options Options) (redis.UniversalClient, error) 
 	}
 	o.Password = cmp.Or(options.Password, o.Password)
 	trust(o.TLSConfig, options.Roots)
-	o.Protocol, o.DisableIdentity, o.ContextTimeoutEnabled, o.DialerRetries = 2, true, true, 1
+	o.Protocol = 2
+	o.DisableIdentity = true
+	o.ContextTimeoutEnabled = true
+	o.DialerRetries = 1
 	return redis.NewFailoverClient(o), nil
 }
 
@@ -89,7 +95,10 @@ func cluster(address *url.URL, options Options) (redis.UniversalClient, error) {
 	}
 	o.Password = cmp.Or(options.Password, o.Password)
 	trust(o.TLSConfig, options.Roots)
-	o.Protocol, o.DisableIdentity, o.MaintNotificationsConfig, o.ContextTimeoutEnabled = 2, true, quiet(), true
+	o.Protocol = 2
+	o.DisableIdentity = true
+	o.MaintNotificationsConfig = quiet()
+	o.ContextTimeoutEnabled = true
 	o.DialerRetries = 1
 	return redis.NewClusterClient(o), nil
 }

@@ -69,7 +69,8 @@ func (q *Queue) Each(ctx context.Context, filter Filter, visit func(*Job) error)
 				return err
 			}
 		}
-		if filter.Cursor = next; err != nil || next == 0 {
+		filter.Cursor = next
+		if err != nil || next == 0 {
 			return err
 		}
 	}
@@ -80,7 +81,8 @@ func (q *Queue) indexes(ctx context.Context, filter Filter) (keys []string, err 
 	if filter.Parent != "" {
 		return []string{q.key("rows", filter.Parent)}, nil
 	}
-	states, processes := []State{filter.State}, []string{filter.Process}
+	states := []State{filter.State}
+	processes := []string{filter.Process}
 	if filter.State == "" {
 		states = filter.states
 	}
@@ -104,9 +106,11 @@ func (q *Queue) indexes(ctx context.Context, filter Filter) (keys []string, err 
 
 // merge reads a page and one more from each index, at one moment, so a job that changes state is seen once.
 func (q *Queue) merge(ctx context.Context, indexes []string, filter Filter) ([]redis.Z, error) {
-	from, to := "("+strconv.FormatInt(filter.Cursor, 10), "+inf"
+	from := "(" + strconv.FormatInt(filter.Cursor, 10)
+	to := "+inf"
 	if filter.Newest {
-		if to = "-inf"; filter.Cursor == 0 {
+		to = "-inf"
+		if filter.Cursor == 0 {
 			from = "+inf"
 		}
 	}

@@ -183,7 +183,8 @@ func (q *Queue) Drop(ctx context.Context, ids ...string) (int, error) {
 func (q *Queue) revive(ctx context.Context, ids []string, drop bool) (changed int, err error) {
 	for chunk := range slices.Chunk(ids, entriesPerScript) {
 		n, err := q.runNumber(ctx, reviveScript, args{"ids": chunk, "drop": drop})
-		if changed += n; err != nil {
+		changed += n
+		if err != nil {
 			return changed, err
 		}
 	}

@@ -16,7 +16,8 @@ func (q *Queue) AddRows(ctx context.Context, batch *Job, by string, rows []Entry
 	for chunk := range slices.Chunk(rows, entriesPerScript) {
 		wire := make([]*wireJob, len(chunk))
 		for i, row := range chunk {
-			row.Job.ID, row.Job.Parent = batch.ID+"-"+strconv.Itoa(row.Job.Row), batch.ID
+			row.Job.ID = batch.ID + "-" + strconv.Itoa(row.Job.Row)
+			row.Job.Parent = batch.ID
 			wire[i] = row.wireJob()
 		}
 		if _, err := q.changeRows(ctx, batch, args{"by": by, "rows": wire}); err != nil {
@@ -46,7 +47,8 @@ func (q *Queue) DiscardRows(ctx context.Context, batch *Job) error {
 }
 
 func (q *Queue) changeRows(ctx context.Context, batch *Job, arguments args) (int, error) {
-	arguments["id"], arguments["token"] = batch.ID, batch.token
+	arguments["id"] = batch.ID
+	arguments["token"] = batch.token
 	next, err := q.runNumber(ctx, rowsScript, arguments)
 	if next < 0 {
 		return 0, ErrConflict

@@ -62,7 +62,8 @@ func (q *Queue) Snapshots(ctx context.Context, ids ...string) ([]Snapshot, error
 		fields        *redis.MapStringStringCmd
 		history, sent *redis.StringSliceCmd
 	}
-	pipe, read := q.client.Pipeline(), make([]replies, len(ids))
+	pipe := q.client.Pipeline()
+	read := make([]replies, len(ids))
 	for i, id := range ids {
 		read[i] = replies{
 			pipe.HGetAll(ctx, q.key("job", id)),

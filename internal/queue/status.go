@@ -73,10 +73,14 @@ func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) 
 // Status reads the status. It covers the processes named and any other that has had a job.
 func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error) {
 	pipe := q.client.Pipeline()
-	now, known := pipe.Time(ctx), pipe.SMembers(ctx, q.key("processes"))
-	faults, ignored := pipe.HGetAll(ctx, q.key("faults")), pipe.Get(ctx, q.key("ignored", "count"))
-	outbox, dead := pipe.ZCard(ctx, q.key("outbox")), pipe.ZCard(ctx, q.key("outbox", "dead"))
-	notice, failed := pipe.ZRangeWithScores(ctx, q.key("outbox"), 0, 0), pipe.ZRangeWithScores(ctx, q.key("failed"), 0, 0)
+	now := pipe.Time(ctx)
+	known := pipe.SMembers(ctx, q.key("processes"))
+	faults := pipe.HGetAll(ctx, q.key("faults"))
+	ignored := pipe.Get(ctx, q.key("ignored", "count"))
+	outbox := pipe.ZCard(ctx, q.key("outbox"))
+	dead := pipe.ZCard(ctx, q.key("outbox", "dead"))
+	notice := pipe.ZRangeWithScores(ctx, q.key("outbox"), 0, 0)
+	failed := pipe.ZRangeWithScores(ctx, q.key("failed"), 0, 0)
 	stages := map[string]*redis.MapStringStringCmd{}
 	for _, name := range []string{"dispatch", "work", "send"} {
 		stages[name] = pipe.HGetAll(ctx, q.key("stage", name))
@@ -104,7 +108,8 @@ func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error
 
 func (q *Queue) processes(ctx context.Context, names []string) ([]ProcessStatus, error) {
 	pipe := q.client.Pipeline()
-	paused, slots := pipe.HGetAll(ctx, q.key("paused")), pipe.HVals(ctx, q.key("slots"))
+	paused := pipe.HGetAll(ctx, q.key("paused"))
+	slots := pipe.HVals(ctx, q.key("slots"))
 	counts := make([]map[State]*redis.IntCmd, len(names))
 	for i, name := range names {
 		counts[i] = map[State]*redis.IntCmd{}
@@ -156,10 +161,12 @@ type Hour struct {
 
 // Day returns the last 24 hours, oldest first.
 func (q *Queue) Day(ctx context.Context) ([]Hour, error) {
-	hours, names := make([]Hour, 24), make([]string, 24)
+	hours := make([]Hour, 24)
+	names := make([]string, 24)
 	for i := range hours {
 		start := time.Now().Truncate(time.Hour).Add(time.Duration(i-23) * time.Hour)
-		hours[i], names[i] = Hour{start, map[State]int{}}, strconv.FormatInt(start.Unix()/3600, 10)
+		hours[i] = Hour{start, map[State]int{}}
+		names[i] = strconv.FormatInt(start.Unix()/3600, 10)
 	}
 	hashes, err := q.hashes(ctx, "outcomes", names)
 	for i, hash := range hashes {

@@ -27,7 +27,9 @@ func (q *Queue) Upkeep(ctx context.Context, upkeep Upkeep) ([]*Job, error) {
 			return nil, err
 		}
 		result := list(reply)
-		more, cancelling, overdue := result[0] == int64(1), result[1] == int64(1), texts(result[2])
+		more := result[0] == int64(1)
+		cancelling := result[1] == int64(1)
+		overdue := texts(result[2])
 		if cancelling {
 			if err := q.sweep(ctx); err != nil {
 				return nil, err

@@ -88,7 +88,8 @@ func (s *mailSearch) run(ctx context.Context) error {
 	if !isAbsent(err) {
 		s.incomplete = err
 	}
-	older, newer := s.bounds(), s.bounds()
+	older := s.bounds()
+	newer := s.bounds()
 	older.Before = min(older.Before, reached.Mail+1)
 	newer.After = max(newer.After, reached.Mail)
 	recorded := func() error {

@@ -88,7 +88,10 @@ func (s *Settings) fillDefaults() {
 	s.Redis.Namespace = cmp.Or(s.Redis.Namespace, "mailrun")
 
 	l := &s.Limits
-	l.MailMB, l.Rows, l.OutputMB, l.AttachMB = cmp.Or(l.MailMB, 50), cmp.Or(l.Rows, 100000), cmp.Or(l.OutputMB, 200), cmp.Or(l.AttachMB, 18)
+	l.MailMB = cmp.Or(l.MailMB, 50)
+	l.Rows = cmp.Or(l.Rows, 100000)
+	l.OutputMB = cmp.Or(l.OutputMB, 200)
+	l.AttachMB = cmp.Or(l.AttachMB, 18)
 	s.Alerts.StageAfter.orElse(10 * time.Minute)
 	s.Alerts.BacklogAfter.orElse(time.Hour)
 }

@@ -153,7 +153,8 @@ func (p *Process) prepareHours(c checker, s *Settings) {
 
 func (p *Process) prepareFields(c checker, s *Settings) {
 	var err error
-	if p.Locale, err = value.ParseLocale(cmp.Or(p.LocaleTag, s.Locale)); p.LocaleTag != "" {
+	p.Locale, err = value.ParseLocale(cmp.Or(p.LocaleTag, s.Locale))
+	if p.LocaleTag != "" {
 		c.in("locale: ").add(err)
 	}
 	c.in("param ").add(value.Validate(p.Params, p.Locale))

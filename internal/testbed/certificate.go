@@ -22,9 +22,11 @@ func privateCA(t testing.TB) (server *tls.Config, caFile string) {
 		IsCA:    true, BasicConstraintsValid: true, KeyUsage: x509.KeyUsageCertSign,
 	}
 	leaf := &x509.Certificate{Subject: pkix.Name{CommonName: "testbed"}, IPAddresses: []net.IP{net.IPv4(127, 0, 0, 1)}}
-	caKey, leafKey := newKey(t), newKey(t)
+	caKey := newKey(t)
+	leafKey := newKey(t)
 	sign := func(c *x509.Certificate, key *ecdsa.PrivateKey) []byte {
-		c.NotBefore, c.NotAfter = time.Now().Add(-time.Hour), time.Now().Add(24*time.Hour)
+		c.NotBefore = time.Now().Add(-time.Hour)
+		c.NotAfter = time.Now().Add(24 * time.Hour)
 		der, err := x509.CreateCertificate(rand.Reader, c, ca, key.Public(), caKey)
 		must(t, err)
 		return der

@@ -68,7 +68,10 @@ func (d *daemon) start() error {
 	}
 	defer log.Close()
 	command := exec.Command("/bin/sh", append([]string{"-c", leash, "sh"}, d.argv...)...)
-	command.Dir, command.Stdout, command.Stderr, command.SysProcAttr = d.dir, log, log, ownProcessGroup()
+	command.Dir = d.dir
+	command.Stdout = log
+	command.Stderr = log
+	command.SysProcAttr = ownProcessGroup()
 	stdin, err := command.StdinPipe()
 	if err != nil {
 		return err
@@ -77,7 +80,8 @@ func (d *daemon) start() error {
 		return err
 	}
 	exited := make(chan struct{})
-	d.stdin, d.exited = stdin, exited
+	d.stdin = stdin
+	d.exited = exited
 	go func() {
 		_ = command.Wait()
 		close(exited)

@@ -38,7 +38,9 @@ func startDovecot(t testing.TB, program string, s setup, certificates *tls.Confi
 	c.User, c.Group = mailOwner(t)
 	return startDaemon(t, "starting up", func(dir string) []string {
 		*addr = freeAddr(t)
-		c.Dir, c.Log, c.PlainPort = dir, logIn(dir), portOf(*addr)
+		c.Dir = dir
+		c.Log = logIn(dir)
+		c.PlainPort = portOf(*addr)
 		if s.tls == auth.ImplicitTLS {
 			c.PlainPort, c.TLSPort = 0, c.PlainPort
 		}

@@ -41,7 +41,8 @@ func IMAP(t testing.TB, options ...Option) *IMAPServer {
 	if program := realServer(t, "dovecot"); program != "" && !setup.embedded {
 		s.Real = true
 		dovecot := startDovecot(t, program, setup, security.TLS, &s.Addr)
-		s.restart, s.config = dovecot.restart, filepath.Join(dovecot.dir, "dovecot.conf")
+		s.restart = dovecot.restart
+		s.config = filepath.Join(dovecot.dir, "dovecot.conf")
 	} else {
 		if setup.dovecot != "" {
 			t.Skip("this needs the real Dovecot")
@@ -49,10 +50,12 @@ func IMAP(t testing.TB, options ...Option) *IMAPServer {
 		server, err := embedded.StartIMAP(embedded.IMAPOptions{Password: Password, Caps: setup.caps, Security: security})
 		must(t, err)
 		t.Cleanup(server.Close)
-		s.Addr, s.restart = server.Addr, func() { must(t, server.Restart()) }
+		s.Addr = server.Addr
+		s.restart = func() { must(t, server.Restart()) }
 	}
 	account.Port = portOf(s.Addr)
-	s.Account, s.owner = account, account
+	s.Account = account
+	s.owner = account
 	return s
 }
 

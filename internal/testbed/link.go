@@ -53,7 +53,8 @@ func (l *link) carryReplies() {
 			return
 		}
 		_, _ = l.client.Write(reply[:min(len(reply), f.Reply)])
-		if f.Reply -= len(reply); f.Reply < 0 {
+		f.Reply -= len(reply)
+		if f.Reply < 0 {
 			l.strike(f)
 		}
 	})

@@ -91,7 +91,11 @@ func (p *FaultProxy) Up() { p.change(func() { p.down = false }, func(*link) {}) 
 
 // Heal lets new connections work, and disarms the faults that have not struck.
 func (p *FaultProxy) Heal() {
-	p.change(func() { p.down, p.stalled, p.armed = false, false, nil }, func(*link) {})
+	p.change(func() {
+		p.down = false
+		p.stalled = false
+		p.armed = nil
+	}, func(*link) {})
 }
 
 // Requests returns what clients have sent since the last call, split as it arrived.
@@ -143,7 +147,8 @@ func (p *FaultProxy) inspect(earlier, request string) *armedFault {
 	defer p.mu.Unlock()
 	p.requests = append(p.requests, request)
 	for i, f := range p.armed {
-		if f.Skip -= f.matches(earlier, request); f.Skip < 0 {
+		f.Skip -= f.matches(earlier, request)
+		if f.Skip < 0 {
 			p.armed = slices.Delete(p.armed, i, i+1)
 			return f
 		}

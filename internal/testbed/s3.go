@@ -30,7 +30,8 @@ func S3(t testing.TB) *S3Server {
 	startDaemon(t, "Start Seaweed S3 API Server", func(dir string) []string {
 		users := fmt.Sprintf(`{"identities": [{"name": "robot", "credentials": [{"accessKey": %q, "secretKey": %q}], "actions": ["Admin"]}]}`, AccessKey, Password)
 		must(t, os.WriteFile(filepath.Join(dir, "users.json"), []byte(users), 0o600))
-		gateway, filer = freeAddr(t), freeAddr(t)
+		gateway = freeAddr(t)
+		filer = freeAddr(t)
 		argv := []string{
 			program, "server", "-dir", dir, "-ip", "127.0.0.1", "-ip.bind", "127.0.0.1", "-master.telemetry=false", "-master.volumeSizeLimitMB=64",
 			"-volume.max=40", "-volume.minFreeSpace=10MiB", "-s3", "-s3.config", "users.json", "-s3.port.iceberg=0",

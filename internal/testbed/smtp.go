@@ -25,7 +25,9 @@ func SMTP(t testing.TB, options ...Option) *SMTPServer {
 	s := &SMTPServer{Account: account, refusals: map[string]string{}}
 	settings := embedded.SMTPOptions{Refuse: s.refusal, Password: Password, Security: security}
 	if security.TLS == nil {
-		settings.Password, s.Account.Username, s.Account.PasswordFile = "", "", ""
+		settings.Password = ""
+		s.Account.Username = ""
+		s.Account.PasswordFile = ""
 	}
 	var err error
 	s.SMTP, err = embedded.StartSMTP(settings)

@@ -63,13 +63,15 @@ func (s *TokenServer) Use(account auth.Account, flow string) *auth.Account {
 	if flow == auth.ServiceAccount {
 		o.KeyFile = s.newKeyFile()
 	} else {
-		o.TokenURL, o.ClientID = s.server.URL+"/token", clientID
+		o.TokenURL = s.server.URL + "/token"
+		o.ClientID = clientID
 		o.ClientSecretFile = writeFile(s.t, "client-secret", []byte(clientSecret))
 	}
 	if flow == auth.RefreshToken {
 		o.RefreshTokenFile = writeFile(s.t, "refresh-token", []byte(firstRefresh))
 	}
-	account.PasswordFile, account.OAuth = "", o
+	account.PasswordFile = ""
+	account.OAuth = o
 	must(s.t, account.Prepare("."))
 	return &account
 }

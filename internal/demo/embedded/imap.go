@@ -67,7 +67,8 @@ func (s *IMAP) Restart() error {
 // Close stops the server.
 func (s *IMAP) Close() {
 	s.mu.Lock()
-	server, listener := s.server, s.listener
+	server := s.server
+	listener := s.listener
 	s.mu.Unlock()
 	_ = listener.Close() // the server knows of it only once Serve has begun
 	_ = server.Close()
@@ -89,7 +90,8 @@ func (s *IMAP) serve(listener net.Listener) {
 	})
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.server, s.listener = server, listener
+	s.server = server
+	s.listener = listener
 	go func() { _ = server.Serve(s.options.wrap(listener)) }()
 }
 

@@ -3,7 +3,6 @@ package auth
 import (
 	"context"
 	"encoding/base64"
-	"fmt"
 	"strings"
 
 	"github.com/go-jose/go-jose/v4"
@@ -56,7 +55,7 @@ func (c Credentials) Refused(answer error) error {
 	}
 	encode := base64.StdEncoding.EncodeToString
 	text := hide(answer.Error(), encode(c.XOAUTH2()), encode([]byte("\x00"+c.Username+"\x00"+c.Secret)), encode([]byte(c.Secret)), c.Secret)
-	return fmt.Errorf("login as %s refused: %s; %s", c.Username, text, fix)
+	return Advise("login as %s refused: %s; %s", c.Username, text, fix)
 }
 
 // Discard makes sure that a token is not presented again.

@@ -96,7 +96,8 @@ func (o *OAuth) currentRefreshToken() (string, error) {
 		return "", err
 	}
 	if stored != o.tokens.storedRefresh {
-		o.tokens.storedRefresh, o.tokens.newerRefresh = stored, ""
+		o.tokens.storedRefresh = stored
+		o.tokens.newerRefresh = ""
 	}
 	return cmp.Or(o.tokens.newerRefresh, stored), nil
 }
@@ -149,7 +150,7 @@ func isPEM(text string) bool {
 func grantError(address string, err error, secrets ...string) error {
 	var refusal *oauth2.RetrieveError
 	if !errors.As(err, &refusal) {
-		return fmt.Errorf("no OAuth token from %s: %w", address, err)
+		return fmt.Errorf("%w from %s: %w", ErrNoToken, address, err)
 	}
 	var reason struct {
 		Code        string `json:"error"`
@@ -158,6 +159,6 @@ func grantError(address string, err error, secrets ...string) error {
 	_ = json.Unmarshal(refusal.Body, &reason) // the status alone must do for any other answer
 	text := hide(refusal.Response.Status+" "+reason.Code+" "+reason.Description, secrets...)
 	text = regexp.MustCompile(`eyJ[\w-]+\.[\w.-]+`).ReplaceAllString(text, "[secret]") // a signed assertion
-	return fmt.Errorf("no OAuth token from %s: %s; check the oauth settings, and that the secret or certificate has not expired",
-		address, strings.Join(strings.Fields(text), " "))
+	return Advise("%w from %s: %s; check the oauth settings, and that the secret or certificate has not expired",
+		ErrNoToken, address, strings.Join(strings.Fields(text), " "))
 }

@@ -84,7 +84,9 @@ func (o *OAuth) check() error {
 
 // checkFlow asks for the keys that the flow needs, and refuses those it would ignore.
 func (o *OAuth) checkFlow() error {
-	app, google, user := []string{ClientCredentials}, []string{ServiceAccount}, []string{RefreshToken}
+	app := []string{ClientCredentials}
+	google := []string{ServiceAccount}
+	user := []string{RefreshToken}
 	clients := slices.Concat(app, user)
 	if !slices.Contains(slices.Concat(clients, google), o.Flow) {
 		return fmt.Errorf(`flow: %q is not known; use "client_credentials" (Microsoft 365), "service_account" (Google Workspace) or "refresh_token"`, o.Flow)

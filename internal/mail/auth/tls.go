@@ -4,7 +4,6 @@ import (
 	"crypto/tls"
 	"crypto/x509"
 	"errors"
-	"fmt"
 	"os"
 )
 
@@ -37,11 +36,11 @@ func withTLSFix(err error) error {
 	switch {
 	case err == nil:
 	case errors.As(err, new(x509.UnknownAuthorityError)):
-		return fmt.Errorf("%w; if a private CA signed it, name that CA's certificate in ca_file", err)
+		return Advise("%w; if a private CA signed it, name that CA's certificate in ca_file", err)
 	case errors.As(err, new(x509.HostnameError)):
-		return fmt.Errorf("%w; set host to a name on the certificate", err)
+		return Advise("%w; set host to a name on the certificate", err)
 	case errors.As(err, new(tls.RecordHeaderError)):
-		return fmt.Errorf(`%w; this port does not start with TLS, so try tls = "starttls"`, err)
+		return Advise(`%w; this port does not start with TLS, so try tls = "starttls"`, err)
 	}
 	return err
 }

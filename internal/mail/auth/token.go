@@ -43,7 +43,10 @@ type purpose struct {
 // token returns an access token. Connections made together share one request for it.
 func (o *OAuth) token(ctx context.Context, p purpose) (*accessToken, error) {
 	c := &o.tokens
-	c.once.Do(func() { c.turn, c.byPurpose = make(chan struct{}, 1), map[purpose]*accessToken{} })
+	c.once.Do(func() {
+		c.turn = make(chan struct{}, 1)
+		c.byPurpose = map[purpose]*accessToken{}
+	})
 	select {
 	case c.turn <- struct{}{}:
 		defer func() { <-c.turn }()

@@ -160,7 +160,8 @@ var serverReply = lazy.Regexp(`\b5\d\d[ -].*`)
 func listedFailures(list string, text []byte) (failed []Failure) {
 	said := string(serverReply().Find(text))
 	for recipient := range strings.SplitSeq(list, ",") {
-		if recipient = address(recipient); recipient != "" {
+		recipient = address(recipient)
+		if recipient != "" {
 			failed = append(failed, Failure{Addresses: []string{recipient}, Status: statusCode().FindString(said), Cause: oneLine(said)})
 		}
 	}

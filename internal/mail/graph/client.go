@@ -197,13 +197,13 @@ func eachPage[Item any](ctx context.Context, c *client, request call, visit func
 			return err
 		}
 		if p.Items == nil { // A proxy's own answer must not pass for an empty inbox.
-			return c.named(request, errors.New("its answer is no list; check graph.url"))
+			return c.named(request, auth.Advise("its answer is no list; check graph.url"))
 		}
 		if !visit(p) || p.Next == "" {
 			return nil
 		}
 		if !strings.HasPrefix(strings.ToLower(p.Next), strings.ToLower(c.api.URL)+"/") {
-			return c.named(request, errors.New("its next page is on another server, where the token is not to go; check graph.url"))
+			return c.named(request, auth.Advise("its next page is on another server, where the token is not to go; check graph.url"))
 		}
 		request.url = p.Next
 	}

@@ -33,7 +33,7 @@ func Open(ctx context.Context, api *auth.API, inbox string, readOnly bool) (mail
 	m := &mailbox{client: c, readOnly: readOnly, glance: 5 * time.Second}
 	id, err := m.findFolder(ctx, inbox, false)
 	if err == nil && id == "" {
-		err = fmt.Errorf("at Microsoft Graph, %s has no folder %q; check the inbox setting", api.User, inbox)
+		err = auth.Advise("at Microsoft Graph, %s has no folder %q; check the inbox setting", api.User, inbox)
 	}
 	if err != nil {
 		return nil, errors.Join(err, c.Close())

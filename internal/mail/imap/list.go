@@ -139,7 +139,8 @@ func (b *Inbox) describe(uids []uint32) ([]Entry, error) {
 	var unknown []uint32
 	for i, uid := range uids {
 		var known bool
-		if entries[i], known = b.known[uid]; !known {
+		entries[i], known = b.known[uid]
+		if !known {
 			entries[i].UID = uid
 			place[uid] = i
 			unknown = append(unknown, uid)

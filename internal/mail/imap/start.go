@@ -2,7 +2,6 @@ package imap
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"io"
 	"time"
@@ -62,7 +61,8 @@ func (b *Inbox) greet() error {
 
 // readCaps takes a missing list for a broken connection, not for a server that can do nothing.
 func (b *Inbox) readCaps() error {
-	if b.caps = b.client.Caps(); b.caps == nil {
+	b.caps = b.client.Caps()
+	if b.caps == nil {
 		return cmp.Or(b.line.Err(), io.ErrUnexpectedEOF)
 	}
 	return nil
@@ -73,7 +73,7 @@ func (b *Inbox) signIn(c auth.Credentials) (err error) {
 	case b.client.State() == imap.ConnStateAuthenticated: // PREAUTH (RFC 3501 7.1.4)
 		return nil
 	case c.Username == "":
-		return errors.New("a login is needed; set username, and a password or an oauth table")
+		return auth.Advise("a login is needed; set username, and a password or an oauth table")
 	case c.IsToken():
 		err = b.client.Authenticate(xoauth2(c.XOAUTH2()))
 	case !b.caps.Has(imap.CapLoginDisabled):
@@ -81,7 +81,7 @@ func (b *Inbox) signIn(c auth.Credentials) (err error) {
 	case b.caps.Has(imap.AuthCap(sasl.Plain)):
 		err = b.client.Authenticate(sasl.NewPlainClient("", c.Username, c.Secret))
 	default: // RFC 3501 6.2.3 forbids even trying
-		return errors.New(`it takes no password on this connection; set tls to "starttls" or "implicit", or use an oauth table`)
+		return auth.Advise(`it takes no password on this connection; set tls to "starttls" or "implicit", or use an oauth table`)
 	}
 	if refused(err) {
 		return c.Refused(err)
@@ -110,9 +110,9 @@ func (b *Inbox) selectInbox() (err error) {
 	}
 	switch {
 	case refused(err):
-		return fmt.Errorf("%w; check the inbox setting, and that this login may use the mailbox", err)
+		return auth.Advise("%w; check the inbox setting, and that this login may use the mailbox", err)
 	case err == nil && b.selected.ReadOnly && !b.options.ReadOnly:
-		return errors.New("it is read-only, so handled mail could not be moved; give this login full access")
+		return auth.Advise("it is read-only, so handled mail could not be moved; give this login full access")
 	}
 	return err
 }

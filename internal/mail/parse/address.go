@@ -69,10 +69,12 @@ func (r *reader) displayName(from string) string {
 // comments and keeps quoted strings whole (RFC 5322 3.2.2, 3.2.4).
 func addressWords(value string, quoting bool) (words []string, balanced bool) {
 	for value != "" {
-		size, keep := 1, true
+		size := 1
+		keep := true
 		switch c := value[0]; {
 		case c == '(' && quoting:
-			size, keep = commentSize(value), false
+			size = commentSize(value)
+			keep = false
 		case c == '<':
 			size = strings.IndexByte(value, '>') + 1
 		case strings.IndexByte(" \t:;>()", c) >= 0, c == '"' && !quoting:

@@ -14,7 +14,8 @@ import (
 func (r *reader) attachedMail(p part, at place) content {
 	encoded := parseTransfer(p.transfer)
 	if encoded != unencoded { // RFC 2046 5.2.1 forbids this, but it is sent
-		if r.unpackRoom -= len(p.body); r.unpackRoom < 0 {
+		r.unpackRoom -= len(p.body)
+		if r.unpackRoom < 0 {
 			r.fail(catalog.MailNestedTooDeep)
 			return content{}
 		}
@@ -88,7 +89,8 @@ func (r *reader) savedMail(p part, name string, at place) content {
 // unpack decodes a container. It returns nothing if that is damaged, or if too much has been unpacked already.
 func (r *reader) unpack(p part) []byte {
 	encoded := parseTransfer(p.transfer)
-	if r.unpackRoom -= len(p.body); r.unpackRoom < 0 || encoded == unsupported {
+	r.unpackRoom -= len(p.body)
+	if r.unpackRoom < 0 || encoded == unsupported {
 		return nil
 	}
 	data, err := encoded.all(p.body)
@@ -119,7 +121,8 @@ func (r *reader) outlookContent(message outlook.Message, at place) content {
 	} else if message.Text != "" {
 		found.text = []part{{contentType: "text/plain; charset=utf-8", body: []byte(message.Text)}}
 	}
-	if r.parts += len(message.Files) + len(message.Attached); r.parts > maxParts {
+	r.parts += len(message.Files) + len(message.Attached)
+	if r.parts > maxParts {
 		r.fail(catalog.MailTooManyParts.With(maxParts))
 		return content{}
 	}

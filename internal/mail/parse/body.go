@@ -116,7 +116,8 @@ func cutHeader(lines []line) (header earlierHeader, rest []line) {
 	introduced := false
 	lastField := ""
 	for len(lines) > 0 {
-		l, size := lines[0], 1
+		l := lines[0]
+		size := 1
 		name, value := anyHeaderField(l)
 		opening := openingSize(lines)
 		switch {
@@ -127,7 +128,8 @@ func cutHeader(lines []line) (header earlierHeader, rest []line) {
 				return header, lines
 			}
 		case opening > 0 && !introduced && len(seen) == 0:
-			size, introduced = opening, true
+			size = opening
+			introduced = true
 			header.forward = saysForwarded(l.words())
 			if !isSeparator(l.words()) {
 				header.from = firstAddress(join(lines[:size]))

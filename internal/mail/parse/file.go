@@ -46,7 +46,8 @@ func (r *reader) readFile(p part, name string, at place) []attachment {
 		r.fail(catalog.MailPartDamaged.With(catalog.TheAttachedFile.With(safeName(file.Name))))
 		return nil
 	}
-	file.Size, file.SHA256 = size, hex.EncodeToString(hash.Sum(nil))
+	file.Size = size
+	file.SHA256 = hex.EncodeToString(hash.Sum(nil))
 	found := attachment{File: file}
 	if isPicture(p.mediaType(), name) {
 		found.pictureID = strings.Trim(p.id, "<> ")
@@ -82,7 +83,8 @@ func defaultName(mediaType string) string {
 func (r *reader) fileName(p part) string {
 	var garbled string
 	for _, source := range [][2]string{{p.disposition, "filename"}, {p.contentType, "name"}} {
-		field, key := source[0], source[1]
+		field := source[0]
+		key := source[1]
 		if !strings.Contains(strings.ToLower(field), key) {
 			continue
 		}
@@ -123,7 +125,8 @@ func chooseFiles(found []attachment, all, own []line, pastedPictures []pasted) (
 	for _, p := range pastedPictures {
 		pastedAs[p.id] = p
 	}
-	shown, shownInOwn := pictures(all), pictures(own)
+	shown := pictures(all)
+	shownInOwn := pictures(own)
 	var names []string
 	for _, file := range found {
 		id := file.pictureID

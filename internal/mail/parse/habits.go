@@ -32,7 +32,8 @@ func markHistory(lines []line) []line {
 			markQuoted(marked[len(trimRule(marked[:i])):])
 			return marked
 		default:
-			if size, certain = introduction(marked[i:]); certain && nextWords(marked[i+size:]).kind != quoted ||
+			size, certain = introduction(marked[i:])
+			if certain && nextWords(marked[i+size:]).kind != quoted ||
 				startsHeaderBlock(marked[i:], marked[:i], headerField) {
 				return marked // All that follows is history already.
 			}
@@ -106,7 +107,8 @@ func attributionInAnyLanguage(lines, _ []line) (size int, certain bool) {
 		}
 		text += words + " "
 		if hasAnySuffix(words, ":", "：") {
-			addressed, dated := strings.Contains(text, "@"), hasYear(text)
+			addressed := strings.Contains(text, "@")
+			dated := hasYear(text)
 			wrote := saysWroteInAnyLanguage(text)
 			if count(addressed, dated, wrote) < 2 {
 				break

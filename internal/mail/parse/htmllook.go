@@ -18,7 +18,8 @@ type look struct {
 }
 
 func (p *page) lookOf(tag html.Token) look {
-	l, css := p.top().look, parseStyle(attribute(tag, "style"))
+	l := p.top().look
+	css := parseStyle(attribute(tag, "style"))
 	l.hidden = l.hidden || isHidden(tag, css) || p.hasHiddenClass(tag) && css["display"] == ""
 	l.signature = l.signature || isSignature(tag)
 	l.quoted = l.quoted || isQuotation(tag, css)

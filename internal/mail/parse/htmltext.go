@@ -53,7 +53,8 @@ func (p *page) breakLine() {
 	}
 	p.lines = append(p.lines, l)
 	p.current.Reset()
-	p.spaceDue, p.signed = false, false
+	p.spaceDue = false
+	p.signed = false
 }
 
 // addPicture notes an image that travels with the mail (RFC 2392).

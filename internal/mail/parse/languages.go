@@ -29,7 +29,8 @@ func saysWroteInAnyLanguage(text string) bool {
 
 // anyHeaderField is headerField for more languages. A field that says nothing about the mail is named "other".
 func anyHeaderField(l line) (name, value string) {
-	if name, value = headerField(l); name != "" {
+	name, value = headerField(l)
+	if name != "" {
 		return name, value
 	}
 	words := l.words()

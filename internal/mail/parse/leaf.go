@@ -8,7 +8,8 @@ import (
 
 // leaf sorts a part that holds no others into body text, a file, or neither.
 func (r *reader) leaf(p part, at place) content {
-	mediaType, name := p.mediaType(), r.fileName(p)
+	mediaType := p.mediaType()
+	name := r.fileName(p)
 	if problem := sealed(mediaType, strings.ToLower(name), at); problem != nil {
 		r.fail(problem)
 		return content{}

@@ -27,7 +27,8 @@ func SafeNames(names []string) []string {
 		for key, taken := caseless(name), first[caseless(name)] != i; taken; {
 			repeats[key]++
 			safe[i] = fit(name, " ("+strconv.Itoa(repeats[key]+1)+")")
-			if _, taken = first[caseless(safe[i])]; !taken {
+			_, taken = first[caseless(safe[i])]
+			if !taken {
 				first[caseless(safe[i])] = i
 			}
 		}
@@ -61,7 +62,8 @@ func safeRune(r rune) rune {
 // isDevice reports whether Windows would open a device instead of a file, whatever the extension.
 func isDevice(name string) bool {
 	stem, _, _ := strings.Cut(strings.ToUpper(name), ".")
-	switch stem = strings.TrimRight(stem, " "); stem {
+	stem = strings.TrimRight(stem, " ")
+	switch stem {
 	case "CON", "PRN", "AUX", "NUL", "CONIN$", "CONOUT$":
 		return true
 	}

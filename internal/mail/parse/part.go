@@ -121,9 +121,11 @@ func (p params) word(name string) string {
 func (p params) extended(name string) (label string, data []byte, labelled bool) {
 	add := func(piece string) {
 		if fields := strings.SplitN(piece, "'", 3); len(data) == 0 && len(fields) == 3 {
-			label, piece = fields[0], fields[2]
+			label = fields[0]
+			piece = fields[2]
 		}
-		data, labelled = appendUnescaped(data, []byte(piece), '%'), true
+		data = appendUnescaped(data, []byte(piece), '%')
+		labelled = true
 	}
 	if whole := p[name+"*"]; whole != "" {
 		add(whole)

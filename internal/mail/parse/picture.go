@@ -52,7 +52,8 @@ func (p pasted) isScreenshot(file File) bool {
 	if err != nil || size.Width == 0 {
 		return false
 	}
-	width, height := size.Width, size.Height
+	width := size.Width
+	height := size.Height
 	if p.width > 0 {
 		width, height = p.width, size.Height*p.width/size.Width
 	}

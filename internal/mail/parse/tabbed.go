@@ -16,7 +16,8 @@ func noteTabbed(lines []line, cells []cell, of kind) {
 	}
 	var members []*line
 	texts := make([]string, len(cells))
-	filled, longest := 0, 0
+	filled := 0
+	longest := 0
 	for i, c := range cells {
 		var parts []string
 		for at := c.first; at < c.end; at++ {

@@ -15,14 +15,17 @@ type cell struct {
 // joinRow makes a row of name and value into the line "name: value", and other rows of short cells into one
 // line with tabs. A table that only lays out the page keeps its lines.
 func (p *page) joinRow(row element) {
-	lines, cells, of := p.lines, row.cells, written
+	lines := p.lines
+	cells := row.cells
+	of := written
 	if row.quoted || p.inHistory && row.firstLine < len(lines) && lines[row.firstLine].unmarked {
 		of = quoted
 	}
 	noteTabbed(lines, p.lineUp(cells), of)
 	var all []string   // the first words of every cell
 	var firsts []*line // the first line of each cell that has one
-	headings, lastIsLong := 0, false
+	headings := 0
+	lastIsLong := false
 	for _, c := range cells {
 		first, more := firstOfKind(lines[c.first:c.end], of)
 		if first == nil {
@@ -51,7 +54,8 @@ func (p *page) joinRow(row element) {
 	if _, isParameter := parameterName(name); isParameter {
 		return // each cell is a line of its own
 	}
-	texts, separator := []string{name}, "\t"
+	texts := []string{name}
+	separator := "\t"
 	if len(firsts) == 2 && headings < 2 {
 		separator = ": "
 	}

@@ -104,7 +104,8 @@ func (r *reader) bestLines(found content) ([]line, error) {
 	if len(found.spare) > 0 && (err != nil || !slices.ContainsFunc(lines, line.hasWords)) {
 		spare, spareErr := r.bodyLines(found.spare)
 		if slices.ContainsFunc(spare, line.hasWords) {
-			lines, err = spare, spareErr
+			lines = spare
+			err = spareErr
 		}
 	}
 	return lines, err
@@ -127,14 +128,16 @@ func (r *reader) packedLines(found content, outside []line) []line {
 func (r *reader) bodyLines(pieces []part) (lines []line, problem error) {
 	size := 0
 	for _, p := range pieces {
-		if size += len(p.body); size > maxTextBytes {
+		size += len(p.body)
+		if size > maxTextBytes {
 			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
 		more, err := r.pieceLines(p)
 		if len(lines)+len(more) > maxLines {
 			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
-		lines, problem = append(lines, more...), cmp.Or(problem, err)
+		lines = append(lines, more...)
+		problem = cmp.Or(problem, err)
 	}
 	return lines, problem
 }

@@ -76,11 +76,13 @@ func (d *decoder) Read(p []byte) (n int, err error) {
 			if len(d.rest) == 0 {
 				return n, io.EOF
 			}
-			d.decoded, d.handed = d.decoded[:0], 0
+			d.decoded = d.decoded[:0]
+			d.handed = 0
 			d.step(d)
 		}
 		copied := copy(p[n:], d.decoded[d.handed:])
-		n, d.handed = n+copied, d.handed+copied
+		n = n + copied
+		d.handed = d.handed + copied
 	}
 	return n, nil
 }
@@ -92,7 +94,10 @@ func (d *decoder) base64Block() {
 	if d.letters == nil {
 		d.letters = make([]byte, min(blockSize, len(d.rest)))
 	}
-	letters, rest, kept, used := d.letters, d.rest, 0, 0
+	letters := d.letters
+	rest := d.rest
+	kept := 0
+	used := 0
 	for ; used < len(rest) && kept < len(letters) && rest[used] != '='; used++ {
 		if c := rest[used]; c > ' ' || c != '\r' && c != '\n' && c != ' ' && c != '\t' {
 			letters[kept] = c
@@ -111,7 +116,8 @@ func (d *decoder) quotedLine() {
 		line = bytes.TrimRight(line, " \t")
 	}
 	line, soft := bytes.CutSuffix(line, []byte("="))
-	d.decoded, d.rest = appendUnescaped(d.decoded, line, '='), rest
+	d.decoded = appendUnescaped(d.decoded, line, '=')
+	d.rest = rest
 	if !soft {
 		d.decoded = append(d.decoded, lineEnd...)
 	}

@@ -64,7 +64,8 @@ func (r *reader) multipart(p part, at place) content {
 	if !complete && (!at.closed || len(bodies) == 0) {
 		r.fail(catalog.MailCutOff)
 	}
-	at.parent, at.closed = p.mediaType(), at.closed || complete
+	at.parent = p.mediaType()
+	at.closed = at.closed || complete
 	var all content
 	for _, body := range bodies {
 		found := r.walk(r.readPart(body), at)
@@ -102,7 +103,8 @@ func (c *content) addRest(next content) {
 func (c *content) addAlternative(next content) {
 	switch {
 	case len(c.text) == 0:
-		c.text, c.spare = next.text, next.spare
+		c.text = next.text
+		c.spare = next.spare
 	case slices.ContainsFunc(next.text, isHTML):
 		c.text, c.spare = next.text, c.text
 	case len(next.text) > 0:

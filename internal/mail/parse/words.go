@@ -95,14 +95,16 @@ type encodedWord struct {
 // cutWord cuts s around its first encoded word.
 func cutWord(s string) (before string, word encodedWord, after string, found bool) {
 	for rest := s; ; {
-		if _, rest, found = strings.Cut(rest, "=?"); !found {
+		_, rest, found = strings.Cut(rest, "=?")
+		if !found {
 			return s, word, "", false
 		}
 		label, tail, _ := strings.Cut(rest, "?")
 		if !madeOf(label, "-_.:*") || len(tail) < 2 || tail[1] != '?' || !strings.Contains("BbQq", tail[:1]) {
 			continue
 		}
-		if word.text, after, found = strings.Cut(tail[2:], "?="); !found {
+		word.text, after, found = strings.Cut(tail[2:], "?=")
+		if !found {
 			return s, word, "", false
 		}
 		word.label, _, _ = strings.Cut(label, "*") // a language may follow (RFC 2231 5)

@@ -181,11 +181,11 @@ func chooseAuth(offered []string, host string, c auth.Credentials) (smtp.Auth, e
 	const vetted = true // login hands out no secret for a line that would expose it
 	switch {
 	case len(offered) == 0:
-		return nil, errors.New("it offers no login on this connection; check port and tls, or remove username if it needs none")
+		return nil, auth.Advise("it offers no login on this connection; check port and tls, or remove username if it needs none")
 	case c.IsToken() && slices.Contains(offered, "XOAUTH2"):
 		return smtp.XOAuth2Auth(c.Username, c.Secret), nil
 	case c.IsToken():
-		return nil, fmt.Errorf("it does not offer XOAUTH2, only %s; use a password instead of oauth", strings.Join(offered, ", "))
+		return nil, auth.Advise("it does not offer XOAUTH2, only %s; use a password instead of oauth", strings.Join(offered, ", "))
 	case slices.Contains(offered, "PLAIN"):
 		return smtp.PlainAuth("", c.Username, c.Secret, host, vetted), nil
 	case slices.Contains(offered, "LOGIN"):
@@ -193,5 +193,5 @@ func chooseAuth(offered []string, host string, c auth.Credentials) (smtp.Auth, e
 	case slices.Contains(offered, "CRAM-MD5"):
 		return smtp.CRAMMD5Auth(c.Username, c.Secret), nil
 	}
-	return nil, fmt.Errorf("it takes no password by PLAIN, LOGIN or CRAM-MD5, only %s; use an oauth table, or ask its admin", strings.Join(offered, ", "))
+	return nil, auth.Advise("it takes no password by PLAIN, LOGIN or CRAM-MD5, only %s; use an oauth table, or ask its admin", strings.Join(offered, ", "))
 }

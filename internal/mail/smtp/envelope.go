@@ -41,7 +41,8 @@ func (s *session) path(address string) (string, error) {
 	if at < 1 || !utf8.ValidString(address) || strings.ContainsFunc(address, unicode.IsControl) {
 		return "", errors.New("it is not a mail address")
 	}
-	local, domain := address[:at], address[at+1:]
+	local := address[:at]
+	domain := address[at+1:]
 	if !isASCII(local) && !s.utf8 {
 		return "", errors.New("the server takes only ASCII addresses (it lacks SMTPUTF8)")
 	}

@@ -77,7 +77,8 @@ func bounce(header textproto.Header, from string) string {
 	if mailbox(returnPath) == "mailerdaemon" {
 		return "a bounce (Return-Path is MAILER-DAEMON)"
 	}
-	switch from = stated(header, from); mailbox(from) {
+	from = stated(header, from)
+	switch mailbox(from) {
 	case "mailerdaemon", "maildaemon", "postmaster":
 		return "a bounce (from " + from + ")"
 	}
@@ -85,7 +86,8 @@ func bounce(header textproto.Header, from string) string {
 }
 
 func noReply(header textproto.Header, from string) string {
-	switch from = stated(header, from); mailbox(from) {
+	from = stated(header, from)
+	switch mailbox(from) {
 	case "noreply", "donotreply":
 		return "automatic mail (from " + from + ")"
 	}

@@ -74,11 +74,13 @@ func splitClauses(value string) (clauses [][]word, whole bool) {
 	var words []word
 	spaced := true
 	for value != "" {
-		size, c := 1, value[0]
+		size := 1
+		c := value[0]
 		switch c {
 		case ' ', '\t', '\r', '\n':
 		case ';':
-			clauses, words = append(clauses, words), nil
+			clauses = append(clauses, words)
+			words = nil
 		case '=':
 			words = append(words, word{text: "=", equals: true, spaced: spaced})
 		case '(':
@@ -91,7 +93,8 @@ func splitClauses(value string) (clauses [][]word, whole bool) {
 		if size == 0 {
 			return append(clauses, words), false
 		}
-		value, spaced = value[size:], strings.IndexByte(" \t\r\n;(", c) >= 0
+		value = value[size:]
+		spaced = strings.IndexByte(" \t\r\n;(", c) >= 0
 	}
 	return append(clauses, words), true
 }
@@ -145,10 +148,12 @@ func pairUp(words []word) (pairs []pair) {
 	namesPair := func(i int) bool { return i+1 < len(words) && !words[i].equals && words[i+1].equals }
 	for i := 0; i < len(words); {
 		if !namesPair(i) {
-			pairs, i = append(pairs, pair{value: words[i].text}), i+1
+			pairs = append(pairs, pair{value: words[i].text})
+			i = i + 1
 			continue
 		}
-		name, start := strings.ToLower(words[i].text), i+2
+		name := strings.ToLower(words[i].text)
+		start := i + 2
 		var value strings.Builder
 		for i = start; i < len(words) && (!words[i].spaced || i == start && !namesPair(i)); i++ {
 			value.WriteString(words[i].text)

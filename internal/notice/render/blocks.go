@@ -63,15 +63,18 @@ func add(blocks []block, kind string, e entry) []block {
 
 // addProse starts a paragraph at each blank line. Indentation is the template's own.
 func addProse(blocks []block, prose string) []block {
-	if prose = strings.TrimSpace(prose); prose == "" {
+	prose = strings.TrimSpace(prose)
+	if prose == "" {
 		return blocks
 	}
 	var lines []string
 	for line := range strings.SplitSeq(tidy(prose), "\n") {
-		if line = strings.Trim(line, " \t"); line != "" {
+		line = strings.Trim(line, " \t")
+		if line != "" {
 			lines = append(lines, line)
 		} else {
-			blocks, lines = addParagraph(blocks, lines), nil
+			blocks = addParagraph(blocks, lines)
+			lines = nil
 		}
 	}
 	return addParagraph(blocks, lines)

@@ -33,9 +33,11 @@ func (w *Writer) Write(ctx context.Context, out *bytes.Buffer, n queue.Notice, c
 	page, encoding := body(letter.HTML)
 	m.AddAlternativeWriter(mail.TypeTextHTML, page, encoding)
 
-	attachments, size := make([]*mail.File, len(files.Attached)), 0
+	attachments := make([]*mail.File, len(files.Attached))
+	size := 0
 	for i, file := range files.Attached {
-		attachments[i], size = attachment(file), size+len(file.Data)*78/57+2048 // base64, and the part's header
+		attachments[i] = attachment(file)
+		size = size + len(file.Data)*78/57 + 2048 // base64, and the part's header
 	}
 	m.SetAttachments(attachments)
 	out.Grow(size + 2*(len(letter.Text)+len(letter.HTML)) + 4096)
@@ -45,7 +47,8 @@ func (w *Writer) Write(ctx context.Context, out *bytes.Buffer, n queue.Notice, c
 
 // body leaves short lines of ASCII as they are. Anything else is base64, which survives every relay.
 func body(text string) (func(io.Writer) (int64, error), mail.PartOption) {
-	encoding, lines := mail.NoEncoding, make([]byte, 0, len(text)+strings.Count(text, "\n")+2)
+	encoding := mail.NoEncoding
+	lines := make([]byte, 0, len(text)+strings.Count(text, "\n")+2)
 	for line := range strings.Lines(text) {
 		if encoding == mail.NoEncoding && (len(line) > maxLine || !isASCII(line)) {
 			encoding = mail.EncodingB64

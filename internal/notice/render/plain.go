@@ -27,16 +27,22 @@ func plain(text *bytes.Buffer, blocks []block) {
 
 // writePlain sets off the later lines of an entry, so that a value cannot pose as another row.
 func writePlain(text *bytes.Buffer, kind string, e entry) {
-	first, later, end := "", "\n", "\n"
+	first := ""
+	later := "\n"
+	end := "\n"
 	switch kind {
 	case heading:
-		first, end = "== ", " ==\n"
+		first = "== "
+		end = " ==\n"
 	case table:
-		first, later = e.Name+": ", "\n    "
+		first = e.Name + ": "
+		later = "\n    "
 	case list:
-		first, later = "- ", "\n  "
+		first = "- "
+		later = "\n  "
 	case quote:
-		first, later = "| ", "\n| "
+		first = "| "
+		later = "\n| "
 	}
 	text.WriteString(first)
 	text.WriteString(strings.ReplaceAll(e.Text, "\n", later))

@@ -26,7 +26,8 @@ func (w *Writer) subject(n queue.Notice, c notice.Content) subject {
 	if n.Event == notice.Message {
 		return subject{words: clip.Characters(oneLine(c.Subject), 900)}
 	}
-	words, tag := oneLine(notice.Untagged(c.Subject)), oneLine(ref(n, c).Tag())
+	words := oneLine(notice.Untagged(c.Subject))
+	tag := oneLine(ref(n, c).Tag())
 	if n.Event == notice.Alert {
 		return subject{"[mailrun] ", clip.Characters(words, maxSubject), tag}
 	}

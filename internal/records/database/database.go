@@ -226,7 +226,8 @@ func (db *DB) write(ctx context.Context, do func(*tx) error) error {
 
 // statement prepares a query once for each transaction.
 func (t *tx) statement(query string) (statement *sql.Stmt, err error) {
-	if statement = t.prepared[query]; statement == nil {
+	statement = t.prepared[query]
+	if statement == nil {
 		statement, err = t.sql.PrepareContext(t.ctx, query)
 		t.prepared[query] = statement
 	}

@@ -52,7 +52,8 @@ func scanMail(rows *sql.Rows, m *queue.Mail) error {
 // Mails returns one page of mails, in the order of their ordinals.
 func (db *DB) Mails(ctx context.Context, filter MailFilter) ([]queue.Mail, error) {
 	var w conditions
-	from, ordinal := "mails", "ordinal"
+	from := "mails"
+	ordinal := "ordinal"
 	if match := matchFor(filter.Texts, filter.Processes); db.sqlite && match != "" && filter.Job == "" {
 		from, ordinal = mailIndex.join(&w, match)
 	}

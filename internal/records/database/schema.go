@@ -32,7 +32,8 @@ func (db *DB) prepareSchema(ctx context.Context, create bool) error {
 		return ErrEmpty
 	}
 	if err := db.migrate(ctx); err != nil { // Another process may have been making the same tables.
-		if stored, _ = db.storedVersion(ctx); stored != version {
+		stored, _ = db.storedVersion(ctx)
+		if stored != version {
 			return db.migrate(ctx)
 		}
 	}

@@ -72,10 +72,12 @@ func (r *reader) isOfTheRequest(line string) bool {
 
 // givenBy returns the field that a line is a label of, or plainly gives a value of.
 func (r *reader) givenBy(line string) (l label, found bool) {
-	if l, found = r.label(line); found {
+	l, found = r.label(line)
+	if found {
 		return l, true
 	}
-	if l, _, found = r.labelled(line); found {
+	l, _, found = r.labelled(line)
+	if found {
 		return l, true
 	}
 	l, rest, found := r.cutName(trim(line))

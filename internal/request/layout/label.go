@@ -97,7 +97,8 @@ func unwrap(text string) string {
 // labelled cuts a line of the shape "name: value". The value may be empty.
 func (r *reader) labelled(line string) (l label, typed string, found bool) {
 	name, typed := value.SplitLine(line)
-	if l, found = r.label(strings.TrimSuffix(name, ".")); !found {
+	l, found = r.label(strings.TrimSuffix(name, "."))
+	if !found {
 		return r.labelledPastRemark(line)
 	}
 	// In "【金額】（千円）5" the remark follows the label's own brackets.

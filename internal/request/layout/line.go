@@ -94,7 +94,8 @@ func (r *reader) isInList(at int, typed string) bool {
 // cutName takes a field's name, and any remark, off the start of a line.
 func (r *reader) cutName(line string) (l label, rest string, found bool) {
 	line = untagged(value.Unlisted(line))
-	if l.Field, rest, found = r.cutSpelling(line); !found {
+	l.Field, rest, found = r.cutSpelling(line)
+	if !found {
 		return label{}, "", false
 	}
 	if remark := remarkAt().FindStringSubmatch(rest); remark != nil {
@@ -110,7 +111,8 @@ var bracketed = lazy.Regexp(`^[<＜〈《≪「(（]([^>＞〉》≫」)）]{1,6
 func (r *reader) cutSpelling(line string) (field value.Field, rest string, found bool) {
 	const mostPieces = 5
 	for _, s := range r.spellings {
-		if rest, found = s.cut(line); found {
+		rest, found = s.cut(line)
+		if found {
 			return s.field, rest, true
 		}
 	}
@@ -124,7 +126,8 @@ func (r *reader) cutSpelling(line string) (field value.Field, rest string, found
 		if !spacedOut || !isWide(firstRune(rest)) || !isBlank(firstRune(after)) {
 			break
 		}
-		if field, found = r.names.Find(line[:len(line)-len(after)]); found {
+		field, found = r.names.Find(line[:len(line)-len(after)])
+		if found {
 			return field, after, true
 		}
 		rest = trim(after)

@@ -65,7 +65,8 @@ func (s spelling) each(text string, found func(before, after string) bool) bool 
 		}
 		at += from
 		from = at + len(s.text)
-		before, after := lower[max(at-context, 0):at], clip.Prefix(text[from:], context)
+		before := lower[max(at-context, 0):at]
+		after := clip.Prefix(text[from:], context)
 		if !joinsWords(lastRune(before), firstRune(s.text)) && found(before, after) {
 			return true
 		}

@@ -86,7 +86,8 @@ func (r *reader) readLine(at int) (lines int) {
 		return 1
 	}
 	for _, try := range rules() {
-		if lines = try(r, at); lines > 0 {
+		lines = try(r, at)
+		if lines > 0 {
 			return lines
 		}
 	}

@@ -165,7 +165,8 @@ func (r *reader) table(at int) int {
 	end := rows[len(rows)-1].at + 1
 	var header row
 	for i := 0; i < len(rows); i++ {
-		w, below := rows[i], rows[i+1:]
+		w := rows[i]
+		below := rows[i+1:]
 		if i == 0 && len(below) > 0 {
 			r.doubtLongerHeadings(w, below[0])
 		}
@@ -238,7 +239,8 @@ func (r *reader) headsColumns(w row, below []row, first bool) bool {
 		return false
 	}
 	for column, l := range w.labels {
-		beside, under := w.cell(column+1), below[0].cell(column)
+		beside := w.cell(column + 1)
+		under := below[0].cell(column)
 		if r.fits(l.Field, beside) {
 			return false
 		}

@@ -13,7 +13,9 @@ func Read(written string, known Known) Reading {
 	if at < 0 {
 		return m.readWithoutWord(phrases)
 	}
-	before, word, after := phrases[:at], phrases[at], phrases[at+1:]
+	before := phrases[:at]
+	word := phrases[at]
+	after := phrases[at+1:]
 	switch word.kind {
 	case reject, cancel:
 		return m.readRefusal(before, word, after)

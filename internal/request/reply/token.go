@@ -43,7 +43,9 @@ func tokenize(text string) []token {
 	var tokens []token
 	previous := 0
 	for _, at := range tokenPattern().FindAllStringSubmatchIndex(plain, -1) {
-		isTarget, isBlank, isEllipsis := at[2] >= 0, at[4] >= 0, at[6] >= 0
+		isTarget := at[2] >= 0
+		isBlank := at[4] >= 0
+		isEllipsis := at[6] >= 0
 		if isTarget {
 			continue
 		}

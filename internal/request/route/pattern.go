@@ -57,7 +57,8 @@ func patternStarts(s subject) []int {
 func (p pattern) read(text string, found []int) candidate {
 	c := candidate{Match: Match{Process: p.process}, weight: found[1], own: p.own}
 	for i, name := range p.re.SubexpNames() {
-		from, to := found[2*i], found[2*i+1]
+		from := found[2*i]
+		to := found[2*i+1]
 		if name == "" || from < 0 {
 			continue
 		}

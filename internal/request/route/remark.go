@@ -50,7 +50,8 @@ func remarksOf(text string) string {
 	b.WriteString("|")
 	text = strings.ReplaceAll(text, "’", "'")
 	for remark := range strings.FieldsFuncSeq(text, func(r rune) bool { return !isAlphanumeric(r) && r != ' ' && r != '\'' }) {
-		if remark = strings.TrimSpace(remark); remark != "" {
+		remark = strings.TrimSpace(remark)
+		if remark != "" {
 			b.WriteString(" " + remark + " |")
 		}
 	}

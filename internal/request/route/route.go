@@ -108,7 +108,8 @@ func (r *Router) bySubject(s subject) candidate {
 		c, ok := p.match(s)
 		if ok && (best.Process == "" || c.weight > best.weight || fromPhrase && c.Process == best.Process) {
 			c.weight = max(c.weight, best.weight)
-			best, fromPhrase = c, false
+			best = c
+			fromPhrase = false
 		}
 	}
 	return best

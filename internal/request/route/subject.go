@@ -97,13 +97,16 @@ func visible(r rune) rune {
 
 // cutPrefix measures the prefix that text starts with. Its length is 0 if there is none.
 func cutPrefix(text string) (kind prefixKind, inner, length int) {
-	if inner, length = bracketed(text); length > 0 {
+	inner, length = bracketed(text)
+	if length > 0 {
 		return tagPrefix, inner, length
 	}
-	if length = ornament(text); length > 0 {
+	length = ornament(text)
+	if length > 0 {
 		return tagPrefix, 0, length
 	}
-	if kind, length = label(text); length > 0 {
+	kind, length = label(text)
+	if length > 0 {
 		return kind, 0, length
 	}
 	return datePrefix, 0, len(leadingDate().FindString(text))

@@ -34,7 +34,8 @@ func openArchive(ctx context.Context, data []byte, unzipped *uint64) (*archive, 
 	a := &archive{Reader: r, ctx: ctx, parts: map[string]*zip.File{}}
 	size := *unzipped
 	for _, part := range r.File {
-		if size += min(part.UncompressedSize64, maxUnzipped+1); size > maxUnzipped {
+		size += min(part.UncompressedSize64, maxUnzipped+1)
+		if size > maxUnzipped {
 			return nil, tooLarge(catalog.SheetLimitUnzipped, maxUnzipped>>20)
 		}
 		if part.Flags&1 != 0 {

@@ -54,7 +54,8 @@ func openCSV(file File, s *search) ([]*table, error) {
 // charsetOf goes by the byte-order mark, and else by the process's charset. Google Sheets and most systems write
 // UTF-8 with no mark, whatever the office's Excel does, and text in another charset is all but never valid UTF-8.
 func (s *search) charsetOf(data []byte) (enc encoding.Encoding, name string, doubt error) {
-	if enc, name = markedCharset(data); enc != nil {
+	enc, name = markedCharset(data)
+	if enc != nil {
 		return enc, name, nil
 	}
 	enc = cmp.Or(s.Charset, unicode.UTF8)

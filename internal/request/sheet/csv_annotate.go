@@ -72,7 +72,8 @@ func (n notes) csvText(data []byte) (separatorLine, body string, err error) {
 // fields keeps the surplus cells of a row that is too long beyond the results, so that the row is still seen
 // to be too long if it comes back.
 func (n notes) fields(l line, added []string, write func(string) string) []string {
-	fields, cells := l.fields, n.on(l.number)
+	fields := l.fields
+	cells := n.on(l.number)
 	if cells == nil && (l.number < n.HeaderRow || len(fields) < n.Width) {
 		return fields
 	}

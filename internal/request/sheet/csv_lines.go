@@ -34,7 +34,8 @@ func csvLines(text, separator string) iter.Seq2[line, error] {
 
 // cut makes l the next line, and returns what follows it.
 func (l *line) cut(text, separator string) (string, error) {
-	l.number, l.fields = l.number+1, l.fields[:0]
+	l.number = l.number + 1
+	l.fields = l.fields[:0]
 	stops := separator + "\r\n"
 	for more := true; more; text, more = strings.CutPrefix(text, separator) {
 		n, ok := fieldLength(text, stops)
@@ -44,7 +45,8 @@ func (l *line) cut(text, separator string) (string, error) {
 		if len(l.fields) == maxColumns {
 			return "", tooWide()
 		}
-		l.fields, text = append(l.fields, text[:n]), text[n:]
+		l.fields = append(l.fields, text[:n])
+		text = text[n:]
 	}
 	l.end = lineEnd(text)
 	return text[len(l.end):], nil
@@ -56,7 +58,8 @@ func fieldLength(text, stops string) (n int, ok bool) {
 		return indexOrEnd(text, stops), true
 	}
 	for doubled := true; doubled; rest, doubled = strings.CutPrefix(rest, `"`) {
-		if _, rest, ok = strings.Cut(rest, `"`); !ok {
+		_, rest, ok = strings.Cut(rest, `"`)
+		if !ok {
 			return 0, false
 		}
 	}

@@ -122,7 +122,8 @@ func (f *formats) describe(id int) *format {
 	if code == "" {
 		return f.builtIn(id)
 	}
-	described, parser := &format{formats: f, id: id, sections: sections(code)}, nfp.NumberFormatParser()
+	described := &format{formats: f, id: id, sections: sections(code)}
+	parser := nfp.NumberFormatParser()
 	for _, section := range parser.Parse(code) {
 		for _, token := range section.Items {
 			described.date = described.date || token.TType == nfp.TokenTypeDateTimes || token.TType == nfp.TokenTypeElapsedDateTimes

@@ -82,7 +82,8 @@ func (s *search) couldBeNoItem(h *header, r record) bool {
 
 // divides reports whether r splits a column of numbers or dates in two, as "net" and "gross" do under "price".
 func (h *header) divides(r record, c column) bool {
-	first, second := r.at(c.at), r.at(c.at+1)
+	first := r.at(c.at)
+	second := r.at(c.at + 1)
 	isTyped := numeric(c.Field) || c.Type == value.Date
 	return isTyped && h.headings.at(c.at+1).empty() && !second.empty() && !hasDigit(first.text+second.text)
 }

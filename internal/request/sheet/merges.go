@@ -91,7 +91,8 @@ func (m *merges) add(text []byte, h *header) {
 func (m *merges) apply(row int, h *header, cells []cell) {
 	m.advance(row, h)
 	for i := range m.current {
-		current, c := &m.current[i], h.columns[i]
+		current := &m.current[i]
+		c := h.columns[i]
 		switch {
 		case row > current.bottom:
 		case row == current.top && c.at == current.left:

@@ -66,7 +66,8 @@ func cellText(text string) string {
 	text = strings.TrimSpace(strings.Map(printable, strings.ReplaceAll(text, "\r\n", "\n")))
 	units := 0
 	for i, r := range text {
-		if units += utf16.RuneLen(r); units > maxResult {
+		units += utf16.RuneLen(r)
+		if units > maxResult {
 			return text[:i] + "…"
 		}
 	}

@@ -42,7 +42,8 @@ func (s *search) find(all records) (*header, error) {
 	const lookAhead = 10 // rows in which a title or a form's label can still turn out not to be the header
 	var found *header
 	var above []record // the latest rows, the nearest first
-	rows, cells := 0, 0
+	rows := 0
+	cells := 0
 	s.takenApart = 0
 	for r, err := range all {
 		if err := cmp.Or(s.ctx.Err(), err); err != nil {

@@ -60,7 +60,8 @@ func (b *workbook) read(s *xmlscan.Scanner, links []link) {
 }
 
 func (b *workbook) readTabs(s *xmlscan.Scanner, links []link) {
-	byID, seen := map[string]link{}, map[string]bool{}
+	byID := map[string]link{}
+	seen := map[string]bool{}
 	for _, l := range links {
 		byID[l.id] = l
 	}

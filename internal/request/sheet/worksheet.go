@@ -68,7 +68,8 @@ func (w *worksheet) readRows(s *xmlscan.Scanner, yield func(record, error) bool)
 }
 
 func (w *worksheet) readCells(s *xmlscan.Scanner, rec *record) {
-	column, size := 0, 0
+	column := 0
+	size := 0
 	pastCells := false
 	for t := range s.Children {
 		if !t.Is("c") {
@@ -93,7 +94,8 @@ func (w *worksheet) readCells(s *xmlscan.Scanner, rec *record) {
 		if !c.empty() || content.calculated {
 			rec.width = column
 		}
-		if size += len(c.text); size > maxRowText {
+		size += len(c.text)
+		if size > maxRowText {
 			s.Fail(tooLarge(catalog.SheetLimitRowText, maxRowText>>20))
 		}
 	}
@@ -110,12 +112,15 @@ func readContent(s *xmlscan.Scanner) (c content) {
 	for t := range s.Children {
 		switch t.Name {
 		case "v":
-			c.value, c.saved = s.Text(), true
+			c.value = s.Text()
+			c.saved = true
 		case "is":
-			c.inline, c.saved = readRichText(s), true
+			c.inline = readRichText(s)
+			c.saved = true
 			c.value = c.inline.all
 		case "f":
-			c.formula, c.calculated = s.Text(), true
+			c.formula = s.Text()
+			c.calculated = true
 		}
 	}
 	return c

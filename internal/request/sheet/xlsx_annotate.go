@@ -141,7 +141,8 @@ func (e *editor) rows() {
 // that of its neighbour.
 func (e *editor) row(start xmlscan.Tag, row int, cells []cell) {
 	e.write(start.With("spans", "").Open())
-	column, neighbour := 0, ""
+	column := 0
+	neighbour := ""
 	flush := func(before int) {
 		for ; len(cells) > 0 && cells[0].column < before; cells = cells[1:] {
 			e.cell(start, row, cells[0], neighbour)
@@ -179,7 +180,8 @@ func (e *editor) cell(in xmlscan.Tag, row int, c cell, style string) {
 
 // columns makes room among the column widths for the added columns, which may lie in a hidden range.
 func (e *editor) columns(list xmlscan.Tag) {
-	first, last := e.Width+1, e.Width+len(e.added())
+	first := e.Width + 1
+	last := e.Width + len(e.added())
 	fresh := e.newColumns(list)
 	e.write(list.Open())
 	for t := range e.Children {
@@ -197,7 +199,8 @@ func (e *editor) columns(list xmlscan.Tag) {
 
 func (e *editor) newColumns(in xmlscan.Tag) (text string) {
 	for i, name := range e.added() {
-		at, width := strconv.Itoa(e.Width+1+i), "18"
+		at := strconv.Itoa(e.Width + 1 + i)
+		width := "18"
 		if name == resultName {
 			width = "60"
 		}

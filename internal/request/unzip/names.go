@@ -83,7 +83,8 @@ func codePage(names []string) encoding.Encoding {
 	letters := []rune("/" + text + "/")
 	small := func(r rune) bool { return 'a' <= r && r <= 'z' }
 	for i := 1; i < len(letters)-1; i++ {
-		before, after := letters[i-1], letters[i+1]
+		before := letters[i-1]
+		after := letters[i+1]
 		if letters[i] >= utf8.RuneSelf && (after >= utf8.RuneSelf || !small(before) && !small(after)) {
 			return japanese.ShiftJIS
 		}

@@ -80,7 +80,9 @@ func notADate() refusal {
 
 // orderDigits decides which of three numbers is the year, the month and the day.
 func orderDigits(first, second, third string, order order) (time.Time, refusal) {
-	a, b, c := atoi(first), atoi(second), atoi(third)
+	a := atoi(first)
+	b := atoi(second)
+	c := atoi(third)
 	switch {
 	case len(first) == 4 && len(third) <= 2:
 		return calendar(a, b, c)

@@ -54,10 +54,12 @@ func ungroup(s string) (string, bool) {
 }
 
 func tidy(integer, fraction string) string {
-	if integer = strings.TrimLeft(integer, "0"); integer == "" {
+	integer = strings.TrimLeft(integer, "0")
+	if integer == "" {
 		integer = "0"
 	}
-	if fraction = strings.TrimRight(fraction, "0"); fraction == "" {
+	fraction = strings.TrimRight(fraction, "0")
+	if fraction == "" {
 		return integer
 	}
 	return integer + "." + fraction

@@ -48,7 +48,8 @@ func decimalMark(tag language.Tag) byte {
 func dateOrder(tag language.Tag) order {
 	base, _ := tag.Base()
 	region, confidence := tag.Region()
-	lang, country := base.String(), region.String()
+	lang := base.String()
+	country := region.String()
 	switch {
 	case slices.Contains([]string{"ja", "zh", "ko", "hu", "lt", "mn", "sv"}, lang), country == "JP":
 		return yearFirst

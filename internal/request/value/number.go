@@ -65,7 +65,10 @@ func readNumber(typed string, loc Locale, whole bool) (string, refusal) {
 	if m == nil {
 		return "", explainNumber(s)
 	}
-	sign, digits, dash, yen := m[1]+m[3], strings.TrimSpace(m[4]), m[5], yenMark().MatchString(m[2]+m[6])
+	sign := m[1] + m[3]
+	digits := strings.TrimSpace(m[4])
+	dash := m[5]
+	yen := yenMark().MatchString(m[2] + m[6])
 	// A dash closes an amount in ¥1,200- and 12,-; on its own it may be a minus instead.
 	if len(sign) > 1 || strings.HasPrefix(dash, "-") && !yen {
 		return "", because(catalog.NumberSignUnclear)

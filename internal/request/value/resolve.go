@@ -40,7 +40,8 @@ func Resolve(fields []Field, known map[string]string, given []Pair, loc Locale) 
 }
 
 func (r *Result) gather(fields []Field, given []Pair) map[string][]string {
-	names, typed := Index(fields), map[string][]string{}
+	names := Index(fields)
+	typed := map[string][]string{}
 	for _, pair := range given {
 		if f, ok := names.Find(pair.Name); ok {
 			typed[f.Name] = append(typed[f.Name], trim(pair.Value))

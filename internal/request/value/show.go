@@ -48,9 +48,11 @@ func isPlainNumber(v string) bool {
 
 // group puts the locale's marks between the thousands and before the fraction.
 func (loc Locale) group(digits string) string {
-	thousands, point := ",", "."
+	thousands := ","
+	point := "."
 	if loc.decimal == ',' {
-		thousands, point = ".", ","
+		thousands = "."
+		point = ","
 	}
 	whole, fraction, _ := strings.Cut(digits, ".")
 	var out strings.Builder

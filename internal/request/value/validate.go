@@ -75,7 +75,8 @@ func (f Field) validateChoices(loc Locale) error {
 		if err != nil {
 			return err
 		}
-		if v = fold.String(v); v == "" || seen[v] {
+		v = fold.String(v)
+		if v == "" || seen[v] {
 			return fmt.Errorf("%q is empty, or differs from another choice only in case, width or spelling; remove it", choice)
 		}
 		seen[v] = true

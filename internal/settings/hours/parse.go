@@ -54,9 +54,11 @@ func parseWeek(text string) (*week, error) {
 }
 
 func (w *week) addRule(rule string) error {
-	dayList, spanList := rule, "00:00-24:00"
+	dayList := rule
+	spanList := "00:00-24:00"
 	if i := strings.IndexFunc(rule, unicode.IsDigit); i >= 0 {
-		dayList, spanList = rule[:i], rule[i:]
+		dayList = rule[:i]
+		spanList = rule[i:]
 	}
 	days, err := parseDays(cmp.Or(dayList, "sun-sat"))
 	if err != nil {

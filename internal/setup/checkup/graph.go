@@ -36,7 +36,7 @@ func (r *report) graph(ctx context.Context, box *settings.Mailbox) {
 
 // graphFix is for the errors that come without one.
 func graphFix(err error) string {
-	if strings.Contains(err.Error(), "; ") {
+	if hasFix(err) {
 		return ""
 	}
 	return "check graph.url and the oauth table, and that no firewall or proxy is in the way"

@@ -159,13 +159,13 @@ func (r *report) worthTrying(account *auth.Account, stage string) bool {
 	return false
 }
 
-// mailFix is for the errors that come without one. The others end in a semicolon and their fix.
+// mailFix is for the errors that come without one.
 func (r *report) mailFix(account *auth.Account, err error) string {
 	_, unknownName := errors.AsType[*net.DNSError](err)
 	switch silent := errors.Is(err, context.DeadlineExceeded) || errors.Is(err, auth.ErrSilent); {
-	case strings.Contains(err.Error(), "; "):
+	case hasFix(err):
 		return ""
-	case strings.Contains(err.Error(), "OAuth token"):
+	case errors.Is(err, auth.ErrNoToken):
 		return "check the oauth table, and that this machine may reach the token endpoint"
 	case unknownName:
 		return fmt.Sprintf("check %s.host and this machine's DNS", r.topic)
@@ -174,6 +174,9 @@ func (r *report) mailFix(account *auth.Account, err error) string {
 	}
 	return fmt.Sprintf("check %s.host, port and tls, and that the server is up and no firewall is in the way", r.topic)
 }
+
+// hasFix reports whether an error says what to do, or is a server's own refusal, which no advice on connecting helps.
+func hasFix(err error) bool { return auth.HasAdvice(err) || mail.IsRefusal(err) }
 
 // unreached reports a server's error. One about a secret has its own fix.
 func (r *report) unreached(err error, fix string) {

@@ -83,14 +83,17 @@ func newRobot(options Options, machine Machine) (*robot, error) {
 		return nil, fmt.Errorf("no timer can name a path with a line break or a tab in it; rename %q or %q", dir, machine.Program)
 	}
 	r := &robot{Options: options, Machine: machine, Config: filepath.Join(dir, settingsFile)}
-	r.Dir, r.Provider, r.Language = dir, cmp.Or(r.Provider, "imap"), cmp.Or(r.Language, "en")
+	r.Dir = dir
+	r.Provider = cmp.Or(r.Provider, "imap")
+	r.Language = cmp.Or(r.Language, "en")
 	if r.Lang == "" && r.Windows {
 		r.Lang = "powershell"
 	}
 	r.Lang = cmp.Or(r.Lang, "sh")
 	_, err = os.Lstat(r.Config)
 	others, _ := os.ReadDir(dir)
-	r.Fresh, r.Alone = err != nil, len(others) == 0
+	r.Fresh = err != nil
+	r.Alone = len(others) == 0
 	return r, nil
 }
 

@@ -61,7 +61,8 @@ func readAttributes(data []byte) (own properties, attachments []properties, err 
 	own = properties{}
 	// Some servers leave a line end after the last attribute.
 	for len(bytes.TrimLeft(in.rest[:min(len(in.rest), 4)], "\r\n\x00")) > 0 {
-		level, id := in.number(1), uint16(in.number(4))
+		level := in.number(1)
+		id := uint16(in.number(4))
 		content := in.take(in.number(4))
 		if sum := in.number(2); in.failed || id == attAttachData && sum != checksum(content) {
 			return nil, nil, ErrUnreadable
@@ -115,7 +116,8 @@ func (p properties) addAttribute(id uint16, content []byte) bool {
 func (p properties) addList(in *cursor) bool {
 	const multiple, firstNamed, guidBytes = 0x1000, 0x8000, 16
 	for left := in.number(4); left > 0 && !in.failed; left-- {
-		kind, id := uint16(in.number(2)), uint16(in.number(2))
+		kind := uint16(in.number(2))
+		id := uint16(in.number(2))
 		if id >= firstNamed {
 			in.take(guidBytes)
 			if byString, idOrLength := in.number(4), in.number(4); byString != 0 {

@@ -71,7 +71,8 @@ func namedFormat(format string) (builtIn int, code string) {
 }
 
 func (x excelXML) readWorksheet(s *xmlscan.Scanner) {
-	row, column := 0, 0
+	row := 0
+	column := 0
 	for t := range s.Descendants {
 		switch t.Name {
 		case "Column":

@@ -89,7 +89,8 @@ func codedError(code int) cell {
 // readResult reads a formula's saved result (MS-XLS 2.5.133). Text is blank here, and follows in its own record.
 func readResult(r *record) (c cell) {
 	bits := r.uint64()
-	kind, code := uint8(bits), int(uint8(bits>>16))
+	kind := uint8(bits)
+	code := int(uint8(bits >> 16))
 	switch {
 	case bits>>48 != 0xffff:
 		c = number(math.Float64frombits(bits))
@@ -115,8 +116,10 @@ func (x *xls) readSum(r *record, at place) string {
 		call = []string{"\x02\x58\x01"} // function 344 with two
 		token = tokens.uint8()
 	}
-	top, bottom := tokens.uint16(), tokens.uint16()
-	left, right := tokens.uint16(), tokens.uint16()
+	top := tokens.uint16()
+	bottom := tokens.uint16()
+	left := tokens.uint16()
+	right := tokens.uint16()
 	const columnBits, relativeColumn, relativeRow = 0x3fff, 0x4000, 0x8000
 	switch token & 0x9f {
 	case 0x05: // a range
@@ -153,7 +156,8 @@ func (x *xls) readRow(r *record) {
 }
 
 func (x *xls) readColumns(r *record) {
-	left, right := r.uint16()+1, r.uint16()+1
+	left := r.uint16() + 1
+	right := r.uint16() + 1
 	width := r.uint16()
 	r.skip(2)
 	if r.uint8()&1 != 0 || width == 0 {

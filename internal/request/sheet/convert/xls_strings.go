@@ -62,7 +62,8 @@ func (x *xls) readSharedStrings(r *record) {
 	for len(x.shared) < count && r.more() && !x.failed() {
 		length := r.uint16()
 		flags := r.uint8()
-		runs, phonetic := 0, 0
+		runs := 0
+		phonetic := 0
 		if flags&hasRuns != 0 {
 			runs = r.uint16()
 		}
@@ -78,7 +79,8 @@ func (x *xls) readSharedStrings(r *record) {
 // readRuns splits units where their font changes (MS-XLS 2.5.132).
 func (x *xls) readRuns(r *record, units []uint16, count int) []run {
 	var runs []run
-	from, current := 0, asTheCell
+	from := 0
+	current := asTheCell
 	for i := 0; i < count && !r.short; i++ {
 		at := min(max(r.uint16(), from), len(units))
 		runs = append(runs, run{string(utf16.Decode(units[from:at])), current})

@@ -16,7 +16,8 @@ type Tag struct {
 }
 
 func parseTag(inside string) Tag {
-	from, to := 0, 0
+	from := 0
+	to := 0
 	for ; to < len(inside) && inside[to] > ' '; to++ {
 		if inside[to] == ':' {
 			from = to + 1
@@ -38,7 +39,8 @@ func cutAttribute(text string) (name, value, rest string) {
 	if length < 0 {
 		return "", "", ""
 	}
-	from, to := 0, open
+	from := 0
+	to := open
 	for from < to && text[from] <= ' ' {
 		from++
 	}
