@@ -1,5 +1,5 @@
 # mailrun on Alpine, which gives steps /bin/sh. For steps that need more, start a Dockerfile FROM this image:
-# docs/deployment.md has an example.
+# docs/guides/deployment.md has an example.
 
 FROM golang:1.26-alpine AS build
 WORKDIR /src

@@ -1,4 +1,4 @@
-# Redis and the three stages. It needs two folders beside this file: docs/deployment.md says how to make them.
+# Redis and the three stages. It needs two folders beside this file: docs/guides/deployment.md says how to make them.
 #
 #   robot/     mailrun.toml, with redis.url = "redis://redis:6379/0", and the steps' programs. The [records] that
 #              `mailrun init` turns on are kept here too, in records.db and records/

@@ -27,7 +27,7 @@ var (
 
 // Options say where the data is.
 type Options struct {
-	// URL is redis://, rediss:// or unix://, or one of the Sentinel and Cluster forms in docs/durability.md.
+	// URL is redis://, rediss:// or unix://, or one of the Sentinel and Cluster forms in docs/reference/durability.md.
 	URL string
 	// Password, if set, replaces the one in the URL.
 	Password string

@@ -4,7 +4,7 @@ package templates
 import "embed"
 
 // Notices has the folder "notices": a template for each event and language, and the HTML layout they share.
-// docs/notices.md says how to override them.
+// docs/reference/notices.md says how to override them.
 //
 //go:embed notices
 var Notices embed.FS

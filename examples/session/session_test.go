@@ -1,4 +1,4 @@
-// Package session has the starters that docs/robots.md shows.
+// Package session has the starters that docs/reference/robots.md shows.
 package session
 
 import (
@@ -46,8 +46,8 @@ func TestTheManualShowsTheseFiles(t *testing.T) {
 		return strings.ReplaceAll(string(text), "\r\n", "\n")
 	}
 	for file := range starters {
-		if !strings.Contains(read("../../docs/robots.md"), read(file)) {
-			t.Errorf("docs/robots.md differs from %s", file)
+		if !strings.Contains(read("../../docs/reference/robots.md"), read(file)) {
+			t.Errorf("docs/reference/robots.md differs from %s", file)
 		}
 	}
 }

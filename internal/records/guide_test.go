@@ -15,7 +15,7 @@ import (
 func backUpAsGuided(t *testing.T, r *rig) string {
 	testbed.Need(t, "redis-cli")
 	testbed.Need(t, "sqlite3")
-	manual, err := os.ReadFile("../../docs/records.md")
+	manual, err := os.ReadFile("../../docs/reference/records.md")
 	must(t, err)
 	_, guide, _ := strings.Cut(string(manual), "## Backup and restore")
 	_, commands, _ := strings.Cut(guide, "```sh\n")

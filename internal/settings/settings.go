@@ -17,7 +17,7 @@ import (
 	"github.com/mailrun/mailrun/internal/settings/hours"
 )
 
-// Settings are the file's values, with defaults filled in. docs/settings.md describes each.
+// Settings are the file's values, with defaults filled in. docs/reference/settings.md describes each.
 type Settings struct {
 	Address      string         `toml:"address"`
 	Admins       []string       `toml:"admins"`

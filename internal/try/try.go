@@ -1,5 +1,5 @@
 // Package try plays a scenario, or a saved mail, through someone's own settings and steps in a sandbox. It writes the
-// conversation, and checks what the scenario expects. docs/trying.md describes the file.
+// conversation, and checks what the scenario expects. docs/reference/trying.md describes the file.
 package try
 
 import (

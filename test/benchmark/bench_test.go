@@ -1,6 +1,6 @@
 //go:build linux
 
-// Package benchmark measures the real binary on real servers. docs/performance.md has the method and the figures.
+// Package benchmark measures the real binary on real servers. docs/reference/performance.md has the method and the figures.
 package benchmark
 
 import (

@@ -1,7 +1,7 @@
 //go:build linux
 
 // Package faults drives the real binary on real servers while processes, connections and servers fail. Every test
-// ends in the same verdict. docs/durability.md says how to run the long form.
+// ends in the same verdict. docs/reference/durability.md says how to run the long form.
 package faults
 
 import (

@@ -16,7 +16,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 )
 
-// The limits are well above what people send. docs/reading-mail.md states them.
+// The limits are well above what people send. docs/reference/reading-mail.md states them.
 const (
 	maxHeaderBytes   = 256 << 10
 	maxParts         = 1000

@@ -13,7 +13,7 @@ import (
 // namesShown is how many names a list gives before it counts the rest.
 const namesShown = 10
 
-// helpers are the functions that templates call. docs/notices.md promises them.
+// helpers are the functions that templates call. docs/reference/notices.md promises them.
 func (m marker) helpers(language string) template.FuncMap {
 	of := func(kind string) func(any) string {
 		return func(text any) string { return m.mark(kind, "", textOf(text)) }

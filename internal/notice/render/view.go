@@ -11,7 +11,7 @@ import (
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
-// view is what templates see. docs/notices.md promises every exported field and method.
+// view is what templates see. docs/reference/notices.md promises every exported field and method.
 type view struct {
 	Event, Kind, Job, To, Robot                      string
 	Name, Role                                       string

@@ -20,7 +20,7 @@ func (r *report) graph(ctx context.Context, box *settings.Mailbox) {
 	granted := slices.DeleteFunc(credentials.Roles(), func(role string) bool { return !strings.HasPrefix(role, "Mail.") })
 	if len(granted) > 0 {
 		r.add(Warning, "Entra grants the application %s, which opens every mailbox unless an access policy limits it; "+
-			"grant it this mailbox in Exchange instead (docs/providers/graph.md)", strings.Join(granted, " and "))
+			"grant it this mailbox in Exchange instead (docs/reference/providers/graph.md)", strings.Join(granted, " and "))
 	}
 	if slices.Contains(granted, "Mail.Read") && !slices.Contains(granted, "Mail.ReadWrite") {
 		r.add(Warning, "Mail.Read does not let the robot move mail; give the application Mail.ReadWrite")

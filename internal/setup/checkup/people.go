@@ -46,7 +46,7 @@ func sendersOf(box *settings.Mailbox) []Finding {
 	switch verify := box.Senders.Verify; {
 	case verify == "none":
 		r.add(Warning, `verify = "none" lets anyone who can mail the robot start and approve work under any name; `+
-			`write "dmarc", "microsoft365" or "dkim" (docs/senders.md)`)
+			`write "dmarc", "microsoft365" or "dkim" (docs/reference/senders.md)`)
 	case verify == "microsoft365" && !microsoft && box.IMAP.Host != "":
 		r.add(Warning, `verify = "microsoft365" believes headers that anyone can forge outside Microsoft 365; `+
 			`unless %s leads there, write "dmarc" or "dkim"`, box.IMAP.Host)

@@ -98,7 +98,7 @@ func TestProviders(t *testing.T) {
 
 func TestTheProvidersPagesShowWhatIsWritten(t *testing.T) {
 	for _, provider := range []string{"imap", "graph", "microsoft365", "google"} {
-		page := read(t, "../../../docs/providers", provider+".md")
+		page := read(t, "../../../docs/reference/providers", provider+".md")
 		written := read(t, write(t, Options{Provider: provider}, tokyo(t)).Dir, settingsFile)
 		_, written, _ = strings.Cut(written, `files = "records"`)
 		written, _, _ = strings.Cut(written, "[[process]]")

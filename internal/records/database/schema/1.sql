@@ -1,4 +1,4 @@
--- Version 1, for both databases. docs/records.md describes the tables.
+-- Version 1, for both databases. docs/reference/records.md describes the tables.
 
 CREATE TABLE jobs (
   ordinal bigint PRIMARY KEY,
