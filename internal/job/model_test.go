@@ -119,7 +119,7 @@ func drawAmount(t *rapid.T) string {
 }
 
 func (m *model) load() {
-	text := m.edition.String()
+	text := m.String()
 	if m.s = m.loaded[text]; m.s == nil {
 		m.configure(text)
 		m.loaded[text] = m.s

@@ -131,9 +131,9 @@ func (q *Queue) eraseMarks(ctx context.Context, deletions redis.Pipeliner, addre
 		}
 	}
 	marks := q.client.ZScan(ctx, q.key("seen"), 0, "*"+escapeGlob(address)+"*", 5000).Iterator()
-	for marks.Next(ctx) {
-		if hasAddress(marks.Val()) {
-			deletions.ZRem(ctx, q.key("seen"), marks.Val())
+	for mark := range marks.Vals(ctx) {
+		if hasAddress(mark) {
+			deletions.ZRem(ctx, q.key("seen"), mark)
 		}
 	}
 	return q.explain(marks.Err())

@@ -135,10 +135,7 @@ func (q *Queue) scan(ctx context.Context, pattern string) (keys []string, err er
 		return nil, q.explain(err)
 	}
 	found := master.Scan(ctx, 0, pattern, 5000).Iterator()
-	for found.Next(ctx) {
-		keys = append(keys, found.Val())
-	}
-	slices.Sort(keys)
+	keys = slices.Sorted(found.Vals(ctx))
 	return slices.Compact(keys), q.explain(found.Err())
 }
 

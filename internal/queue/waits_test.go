@@ -78,11 +78,11 @@ func TestAJobWaitsUntilItsMailboxIsRead(t *testing.T) {
 }
 
 // spawn makes a running job wait for a new child, whose process has the child's name.
-func spawn(t *testing.T, q *queue.Queue, owner *queue.Job, child queue.Job) queue.Updated {
+func spawn(t *testing.T, q *queue.Queue, owner *queue.Job, child queue.Job) {
 	child.State = queue.Queued
 	child.Process = child.ID
 	owner.WaitsFor = queue.ForChild
-	return change(t, q, owner, queue.Waiting, queue.Change{Spawn: &queue.Entry{Job: &child, TakenReason: "taken"}})
+	change(t, q, owner, queue.Waiting, queue.Change{Spawn: &queue.Entry{Job: &child, TakenReason: "taken"}})
 }
 
 func takeOf(t *testing.T, q *queue.Queue, process string) *queue.Job {

@@ -4,7 +4,9 @@ package benchmark
 
 import (
 	"fmt"
+	"os"
 	"os/exec"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -73,6 +75,20 @@ func BenchmarkKeptJobs(b *testing.B) {
 	var bytes float64
 	_, _ = fmt.Sscan(r.redis.InfoMap(b.Context(), "memory").Item("Memory", "used_memory"), &bytes)
 	r.report("redis-bytes/job", bytes/100000)
+}
+
+// BenchmarkPeople is an idle tick with a people file of one row, and of 10,000.
+func BenchmarkPeople(b *testing.B) {
+	r := setUp(b, mailrun(b), "people = \"people.csv\"\n"+quick)
+	for _, count := range []int{1, 10000} {
+		people := []byte("address,name,manager,groups\n")
+		for i := range count {
+			people = fmt.Appendf(people, "p%d@example.com,Person %[1]d,boss@example.com,team%d\n", i, i/10)
+		}
+		check(b, os.WriteFile(filepath.Join(r.dir, "people.csv"), people, 0o600))
+		r.tick() // which reviews the change
+		r.report(fmt.Sprint(count, "-cpu-ms"), r.idle())
+	}
 }
 
 // BenchmarkWorkers runs 40 jobs that sleep for 0.1 s, on workers that each take one at a time.
