@@ -3,6 +3,7 @@ package queue
 import (
 	"embed"
 	"io/fs"
+	"slices"
 	"strings"
 	"sync"
 )
@@ -26,7 +27,8 @@ var helpers = sync.OnceValue(func() map[string]string {
 
 // link returns a script with its start and the helpers that it names, directly or through other helpers. Redis
 // defines a script's functions anew at every call, so those that it does not need would slow it down.
-// The helpers are all declared first, so their order does not matter.
+// The helpers are all declared first, so their order does not matter. That is even before the start, whose variables
+// nearly every helper uses: Lua looks for a variable from the latest declaration back.
 func link(name string) string {
 	body := source("lua/" + name + ".lua")
 	var names, definitions []string
@@ -41,11 +43,11 @@ func link(name string) string {
 			}
 		}
 	}
-	parts := []string{source("lua/start.lua")}
+	parts := slices.Concat([]string{source("lua/start.lua")}, definitions, []string{body})
 	if len(names) > 0 {
-		parts = append(parts, "local "+strings.Join(names, ", "))
+		parts = slices.Insert(parts, 0, "local "+strings.Join(names, ", "))
 	}
-	return strings.Join(append(append(parts, definitions...), body), "\n")
+	return strings.Join(parts, "\n")
 }
 
 func source(path string) string {

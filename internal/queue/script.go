@@ -19,6 +19,7 @@ const (
 
 var (
 	addScript     = script("add")
+	advanceScript = script("advance")
 	beatScript    = script("beat")
 	claimScript   = script("claim")
 	faultScript   = script("fault")

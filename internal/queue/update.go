@@ -5,6 +5,7 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"fmt"
+	"reflect"
 	"slices"
 	"strconv"
 	"time"
@@ -116,7 +117,11 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Up
 	if slices.ContainsFunc(linked, func(link Linked) bool { return link.Change.Durable }) {
 		run = q.runDurably
 	}
-	reply, err := q.withFilesBack(ctx, func() (any, error) { return run(ctx, updateScript, first) })
+	script := updateScript
+	if onlyAdvances(job, change) {
+		script = advanceScript
+	}
+	reply, err := q.withFilesBack(ctx, func() (any, error) { return run(ctx, script, first) })
 	if err != nil {
 		return Updated{}, err
 	}
@@ -136,6 +141,14 @@ func (q *Queue) Update(ctx context.Context, job *Job, change Change) (updated Up
 		err = q.sweep(ctx)
 	}
 	return updated, err
+}
+
+// onlyAdvances reports whether a holder keeps its job running, and touches no other job, file, key or seat.
+func onlyAdvances(job *Job, change Change) bool {
+	staysRunning := job.token != "" && job.State == Running
+	holdsTheSame := job.Key == job.stored["key"] && job.Licence == job.stored["licence"]
+	plain := Change{By: change.By, What: change.What, WhatJA: change.WhatJA, Notices: change.Notices, Durable: change.Durable}
+	return staysRunning && holdsTheSame && job.Parent == "" && reflect.DeepEqual(change, plain)
 }
 
 // flatten lists a change and all those that are linked to it, however deep.

@@ -6,6 +6,8 @@
 -- Returns {milliseconds until another may be taken, 1 if that is for a pause, {id, hash}...}. A second call returns
 -- the same notices.
 local took = ns .. 'took:' .. arg.token
+local keep_for = string.format('%.0f', arg.remember)
+local hashes = {} -- of the notices that this call leases, by id
 
 local function settle_sent(n)
   local key = ns .. 'notice:' .. n.id
@@ -19,8 +21,9 @@ local function settle_sent(n)
   if n.token ~= arg.token then call('ZREM', ns .. 'outbox:dead', n.id) end
   if not n.job then drop_files(n.id) end
   if arg.command then return call('DEL', key) end
-  call('RENAME', key, ns .. 'delivered:' .. n.id)
-  call('PEXPIRE', ns .. 'delivered:' .. n.id, arg.remember)
+  local delivered = ns .. 'delivered:' .. n.id
+  call('RENAME', key, delivered)
+  call('PEXPIRE', delivered, keep_for)
 end
 
 local function settle_notice(r)
@@ -76,21 +79,33 @@ local function any_due(sets)
   return false
 end
 
+local function has_recipient(hash)
+  for i = 1, #hash, 2 do
+    if hash[i] == 'to' then return true end
+  end
+  return false
+end
+
 local function lease_from(source, count, ids)
   local deadline = string.format('%.0f', now + arg.lease)
   while #ids < count do
     local due = call('ZRANGEBYSCORE', source, '-inf', now, 'LIMIT', 0, count - #ids)
     if #due == 0 then return end
+    local leases = {}
     for _, id in ipairs(due) do
-      if call('HEXISTS', ns .. 'notice:' .. id, 'to') == 0 then
+      local key = ns .. 'notice:' .. id
+      hashes[id] = call('HGETALL', key)
+      if not has_recipient(hashes[id]) then
         mend(source, id)
       else
-        call('ZADD', source, deadline, id)
-        call('HSET', ns .. 'notice:' .. id, 'token', arg.token)
+        leases[#leases + 1] = deadline
+        leases[#leases + 1] = id
+        call('HSET', key, 'token', arg.token)
         if arg.per_minute then call('ZADD', outbox_key('rate', arg.mailbox), stamp, arg.token .. ':' .. arg.call .. ':' .. id) end
         ids[#ids + 1] = id
       end
     end
+    if #leases > 0 then call('ZADD', source, unpack(leases)) end
   end
 end
 
@@ -129,7 +144,10 @@ end
 
 local reply = {wait, paused}
 for _, id in ipairs(ids) do
-  local key = ns .. 'notice:' .. id
-  if not repeated or call('HGET', key, 'token') == arg.token then reply[#reply + 1] = {id, call('HGETALL', key)} end
+  if not repeated then
+    reply[#reply + 1] = {id, hashes[id]}
+  elseif call('HGET', ns .. 'notice:' .. id, 'token') == arg.token then
+    reply[#reply + 1] = {id, call('HGETALL', ns .. 'notice:' .. id)}
+  end
 end
 return reply

@@ -54,8 +54,13 @@ end
 
 local function index(job, add)
   local key = ns .. 'index:' .. job.state .. ':' .. job.process
-  for _, name in ipairs({key, key .. ':' .. (job.from or '')}) do
-    if add then call('ZADD', name, job.order, job.id) else call('ZREM', name, job.id) end
+  local senders_key = key .. ':' .. (job.from or '')
+  if add then
+    call('ZADD', key, job.order, job.id)
+    call('ZADD', senders_key, job.order, job.id)
+  else
+    call('ZREM', key, job.id)
+    call('ZREM', senders_key, job.id)
   end
   if job.state == 'failed' then
     for twin in string.gmatch(job.twins or '', '%S+') do call(add and 'SADD' or 'SREM', ns .. 'twin:' .. twin, job.id) end

@@ -32,7 +32,8 @@ end
 local function ready_head(n)
   local id = call('LINDEX', lane(n), '0')
   if not id then return false end
-  return call('ZADD', ready(load_notice(id) or n), 'NX', stamp, id) == 1
+  local head = {to = n.to, mailbox = n.mailbox, urgent = call('HGET', ns .. 'notice:' .. id, 'urgent')}
+  return call('ZADD', ready(head), 'NX', stamp, id) == 1
 end
 
 -- hurry makes urgent the notices ahead of an urgent one in its lane, since it cannot pass them.
