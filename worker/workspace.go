@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"time"
@@ -35,6 +36,8 @@ type workspace struct {
 	names int
 	// written has the input files as they were when written, by id.
 	written map[string]fs.FileInfo
+	// emptied has the folders as they were when last found empty, by name.
+	emptied map[string]fs.FileInfo
 	// hasRows is set once the results of a batch have been written beside the folders, which are then not reused.
 	hasRows bool
 }
@@ -89,6 +92,7 @@ func (w *workspace) create(base string) error {
 	_ = os.RemoveAll(w.dir) // Whatever remains goes with the runner's folder.
 	w.dir = w.nextName(base)
 	w.written = map[string]fs.FileInfo{}
+	w.emptied = map[string]fs.FileInfo{}
 	w.hasRows = false
 	for _, folder := range workspaceFolders {
 		if err := os.MkdirAll(w.path(folder), 0o700); err != nil {
@@ -103,10 +107,7 @@ func (w *workspace) clear(wanted []queue.File) error {
 	kept := map[string]fs.FileInfo{}
 	for _, folder := range workspaceFolders {
 		path := w.path(folder)
-		if info, err := os.Lstat(path); err != nil || !info.IsDir() || info.Mode().Perm()&0o700 != 0o700 {
-			return errFolder // A link that a step put in the folder's place is never followed.
-		}
-		entries, err := os.ReadDir(path)
+		entries, err := w.list(folder)
 		if err != nil {
 			return err
 		}
@@ -123,12 +124,48 @@ func (w *workspace) clear(wanted []queue.File) error {
 	return nil
 }
 
+// list reads one of the folders, unless its date shows that it is still empty. Most are, and reading them is a
+// large part of what a quick step costs.
+func (w *workspace) list(folder string) ([]fs.DirEntry, error) {
+	path := w.path(folder)
+	info, err := os.Lstat(path)
+	if err != nil || !info.IsDir() || info.Mode().Perm()&0o700 != 0o700 {
+		return nil, errFolder // A link that a step put in the folder's place is never followed.
+	}
+	if was := w.emptied[folder]; was != nil && was.ModTime().Equal(info.ModTime()) {
+		return nil, nil
+	}
+	delete(w.emptied, folder)
+	if runtime.GOOS == "windows" { // Some of its file systems never change a folder's date.
+		return os.ReadDir(path)
+	}
+	// Each folder gets a date of its own, since `cp -a` gives one folder the date of another.
+	place := 1 + slices.Index(workspaceFolders, folder)
+	dated, err := backdate(path, time.Duration(place)*time.Minute)
+	if err != nil {
+		return nil, err
+	}
+	entries, err := os.ReadDir(path)
+	if err == nil && len(entries) == 0 {
+		w.emptied[folder] = dated
+	}
+	return entries, err
+}
+
+// backdate dates a file or folder a little earlier than now, so that any write by a step shows.
+func backdate(path string, by time.Duration) (fs.FileInfo, error) {
+	if err := os.Chtimes(path, time.Time{}, time.Now().Add(-by)); err != nil {
+		return nil, err
+	}
+	return os.Lstat(path)
+}
+
 func unchanged(was fs.FileInfo, entry fs.DirEntry) bool {
 	is, err := entry.Info()
 	return was != nil && err == nil && was.Size() == is.Size() && was.Mode() == is.Mode() && was.ModTime().Equal(is.ModTime())
 }
 
-// download writes a stored file into a folder. It is dated a little earlier, so that any write by a step shows.
+// download writes a stored file into a folder.
 func download(ctx context.Context, q *queue.Queue, folder string, file queue.File) (fs.FileInfo, error) {
 	name, err := filepath.Localize(file.Name)
 	if err != nil {
@@ -142,10 +179,10 @@ func download(ctx context.Context, q *queue.Queue, folder string, file queue.Fil
 	if err != nil {
 		return nil, onDisk(err)
 	}
-	if err := errors.Join(q.Load(ctx, file, out), out.Close(), os.Chtimes(path, time.Time{}, time.Now().Add(-3*time.Second))); err != nil {
+	if err := errors.Join(q.Load(ctx, file, out), out.Close()); err != nil {
 		return nil, onDiskOrRedis(err)
 	}
-	info, err := os.Lstat(path)
+	info, err := backdate(path, 3*time.Second)
 	return info, onDiskOrRedis(err)
 }
 
