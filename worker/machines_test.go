@@ -250,12 +250,15 @@ func TestAStepAfterABatchIsToldOfTheMailAndTheRows(t *testing.T) {
 step = [
   { name = "row", command = ["sh", "row.sh"], per_row = true, gives = [{ name = "number" }] },
   { name = "total", command = ["sh", "-c", 'cat > job; cp "$MAILRUN_ROWS" rows'] },
-  { name = "again", command = ["sh", "-c", 'cmp "$MAILRUN_ROWS" rows'] },
+  { name = "again", command = ["sh", "-c", 'cp "$MAILRUN_ROWS" again'] },
 ]`)
 	r.Write("row.sh", `echo "did $MAILRUN_PARAM_CODE"; echo 7 > "$MAILRUN_VALUES/number"; [ "$MAILRUN_PARAM_CODE" = A ] || exit 65`)
 	pipeline.Contains(t, pipeline.Outcome(r.Ask("pay", "", sheetOf("A", "B"))), "completed")
 	pipeline.Contains(t, r.Read("job"), `"name":"Aiko Sato","mailbox":"main","to":["robot@example.com"],"cc":[]`, `"approvals":[]`, `rows.json"`)
 	pipeline.Contains(t, r.Read("rows"), `"state":"completed","params":{"code":"A","number":"7"},"text":"did A"`, `"state":"rejected"`, `"reason":"did B"`)
+	if r.Read("again") != r.Read("rows") {
+		t.Errorf("the next step read other rows: %s", r.Read("again"))
+	}
 	var job worker.Job
 	if err := json.Unmarshal([]byte(r.Read("job")), &job); err != nil || job.ReceivedAt.IsZero() || !json.Valid([]byte(r.Read("rows"))) {
 		t.Errorf("the step read %s (%v) and %s", r.Read("job"), err, r.Read("rows"))
