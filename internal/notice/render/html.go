@@ -68,9 +68,25 @@ func (e *templateSet) html(scratch *bytes.Buffer, blocks []block, v *view) (stri
 		scratch.WriteByte('\n')
 		e.recent.keep(b, colour, scratch.Bytes()[start:])
 	}
-	body := template.HTML(drain(scratch)) //nolint:gosec // the layout has just escaped it
-	err = layout.ExecuteTemplate(scratch, "page", &page{e.language, v.Event, colour, body})
-	return drain(scratch), err
+	body := drain(scratch)
+	frame, err := e.frame(layout, page{e.language, v.Event, colour, bodyPlace})
+	return strings.ReplaceAll(frame, bodyPlace, body), err
+}
+
+// bodyPlace stands for the blocks in a frame.
+const bodyPlace = "<mailrun-body>"
+
+// frame is the page around the blocks, which is the same for every notice of an event.
+func (e *templateSet) frame(layout *template.Template, p page) (string, error) {
+	if frame, found := e.frames.Load(p); found {
+		return frame.(string), nil
+	}
+	var frame strings.Builder
+	if err := layout.ExecuteTemplate(&frame, "page", &p); err != nil {
+		return "", err
+	}
+	e.frames.Store(p, frame.String())
+	return frame.String(), nil
 }
 
 func partEntries(b block) []partEntry {

@@ -31,6 +31,7 @@ type templateSet struct {
 	layout           func() (*htmltemplate.Template, error)
 	wordings         map[string]lazyTemplate // by the file's name, without ".txt"
 	scratch          sync.Pool               // of *bytes.Buffer
+	frames           sync.Map                // of string, by page
 	recent           recentBlocks
 }
 
