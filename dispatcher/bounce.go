@@ -37,7 +37,7 @@ func (b *batch) takeBounce(ctx context.Context, m fetched, d decision) (decision
 		d.action = ignore
 		d.reason = fmt.Sprintf("it is the bounce of the %s notice to %s", n.Event, n.To)
 		return d, b.Queue.Bounce(ctx, queue.Bounce{
-			Once: "bounce:" + id(d.mail), Notice: n.ID, Cause: cause.EN,
+			Once: "bounce:" + d.mailID, Notice: n.ID, Cause: cause.EN,
 			WithoutFiles: failure.AboutContent() && hadFiles(n), Alerts: alert.Undelivered(b.Settings, n, cause),
 		})
 	}

@@ -34,6 +34,7 @@ type decision struct {
 	action, reason string
 	mailbox        *settings.Mailbox
 	mail           *parse.Mail
+	mailID         string
 	budget         *budget
 	trust          verify.Verdict
 	allowed        bool
@@ -145,6 +146,7 @@ func read(ctx context.Context, s *settings.Settings, m fetched) decision {
 	if d.mail == nil {
 		d.mail = readHeader(ctx, m)
 	}
+	d.mailID = id(d.mail)
 	d.unreadable, _ = errors.AsType[catalog.Text](err)
 	if sign := verify.Automatic(d.mail.Header, d.mail.From); sign != "" {
 		d.automatic = "it is " + sign

@@ -10,7 +10,7 @@ import (
 
 // A batch is held in memory, so it is bounded by bytes as well as by count. A larger mail goes alone.
 const (
-	batchMails = 250
+	batchMails = 500
 	batchBytes = 4 << 20
 )
 

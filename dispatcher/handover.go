@@ -109,7 +109,7 @@ func (b *batch) hear(ctx context.Context, m fetched, d decision) error {
 	}
 	mail := d.mail
 	outcome, err := b.hearWithin(ctx, d, engine.Reply{
-		ID: id(mail), From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
+		ID: d.mailID, From: mail.From, Subject: excerpt(mail.Subject), Text: mail.Text, Thread: thread(mail), Files: attachments(mail),
 		Written: mail.Written, FromName: mail.FromName, Mailbox: b.mailbox.Key(),
 		Wanted: slices.ContainsFunc(mail.Files, isAttached) && d.firstFit(b.Settings) != nil,
 		Ref:    *d.ref, Arrived: m.source.Arrived, Allowed: d.allowed, Unreadable: d.unreadable.In(b.Settings.Language),

@@ -22,9 +22,9 @@ func id(mail *parse.Mail) string {
 // jobID is the id of the job that a mail makes. One mail that is sent to two mailboxes is two requests.
 func (d decision) jobID() string {
 	if d.mailbox.IsMain() {
-		return id(d.mail)
+		return d.mailID
 	}
-	return hash([]byte(d.mailbox.Name + " " + id(d.mail)))
+	return hash([]byte(d.mailbox.Name + " " + d.mailID))
 }
 
 func hash(data []byte) string {

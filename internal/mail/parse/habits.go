@@ -11,6 +11,7 @@ import (
 // takes, or 0. If it is not certain, a person could have typed it, and only a quotation after it shows that it is one.
 //
 // New habits belong here and not in history.go, whose rules are part of every job's id: see [Mail.Identity].
+// A habit is tried only on a line that passes [mayOpen].
 type habit func(lines, above []line) (size int, certain bool)
 
 func habits() [6]habit {
@@ -22,9 +23,14 @@ const longestOpening = 2000
 
 // markHistory returns lines with the history that the habits find marked as quoted.
 func markHistory(lines []line) []line {
-	marked := slices.Clone(lines)
+	marked := lines
+	isCopy := false
 	for i := 0; i < len(marked); i++ {
 		size, certain := firstHabit(marked[i:], marked[:i])
+		if size > 0 && !isCopy {
+			marked = slices.Clone(lines)
+			isCopy = true
+		}
 		switch {
 		case size > 0 && nextWords(marked[i+size:]).kind == quoted:
 			markQuoted(marked[i : i+size])
@@ -44,7 +50,7 @@ func markHistory(lines []line) []line {
 }
 
 func firstHabit(lines, above []line) (size int, certain bool) {
-	if lines[0].kind != written || len(lines[0].text) > longestOpening || !lines[0].hasWords() {
+	if lines[0].kind != written || len(lines[0].text) > longestOpening || !strings.ContainsFunc(lines[0].text, mayOpen) {
 		return 0, false
 	}
 	for _, begins := range habits() {
@@ -53,6 +59,15 @@ func firstHabit(lines, above []line) (size int, certain bool) {
 		}
 	}
 	return 0, false
+}
+
+// mayOpen reports whether a character is one by which some habit knows its first line. Most prose has none.
+func mayOpen(r rune) bool {
+	switch r {
+	case ':', '：', '@', '/', '-', '_', '=', '—', '─':
+		return true
+	}
+	return '0' <= r && r <= '9'
 }
 
 func markQuoted(lines []line) {
@@ -201,8 +216,11 @@ func oldNotesHeader(lines, _ []line) (size int, certain bool) {
 // headerBelowOutlookRule recognises Outlook's header in a language that is not listed, by its shape: the rule of
 // 32 underscores, a name and address, a date and time, and two more fields.
 func headerBelowOutlookRule(lines, _ []line) (size int, certain bool) {
-	const fields = 4
-	if lines[0].words() != strings.Repeat("_", 32) || len(lines) <= fields {
+	const (
+		rule   = "________________________________"
+		fields = 4
+	)
+	if lines[0].words() != rule || len(lines) <= fields {
 		return 0, false
 	}
 	for _, l := range lines[1 : 1+fields] {

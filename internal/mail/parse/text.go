@@ -136,7 +136,11 @@ func (r *reader) bodyLines(pieces []part) (lines []line, problem error) {
 		if len(lines)+len(more) > maxLines {
 			return nil, catalog.MailTextTooLarge.With(maxTextBytes>>20, maxLines)
 		}
-		lines = append(lines, more...)
+		if lines == nil { // Most mails have one piece, which need not be copied.
+			lines = more
+		} else {
+			lines = append(lines, more...)
+		}
 		problem = cmp.Or(problem, err)
 	}
 	return lines, problem

@@ -49,5 +49,8 @@ func Clean(text string) bool {
 }
 
 func unclean(r rune) bool {
+	if ' ' <= r && r <= '~' {
+		return false
+	}
 	return r == unicode.ReplacementChar || unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r", r)
 }
