@@ -11,7 +11,6 @@ func tuneRuntime() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
 	}
-	runAtLeast(4)
 	collectAt(200) // mailrun keeps so little that Go would collect all the time, even while it parses the command line
 }
 

@@ -7,7 +7,6 @@ type sendCmd struct {
 }
 
 func (c *sendCmd) Run(a *app) error {
-	collectAt(150)
 	options := mailer.Options{Config: a.config, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("notices")
