@@ -24,6 +24,9 @@ func Raise(ctx context.Context, s *settings.Settings, q *queue.Queue, p Problem)
 
 // Clear says that a lasting fault is over, if there was one.
 func Clear(ctx context.Context, s *settings.Settings, q *queue.Queue, name string) error {
+	if raised, err := q.HasFault(ctx, name); !raised { // Wording the notice would read the people file at every tick.
+		return err
+	}
 	alarm := notice.Alarm{Kind: notice.Cleared, Subject: catalog.ClearedTitle.With(title(name)), Text: catalog.ClearedText}
 	_, err := q.Fault(ctx, name, "", alarm.Notices(s, ""))
 	return err

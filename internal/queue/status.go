@@ -70,6 +70,12 @@ func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) 
 	return changed == 1, err
 }
 
+// HasFault reports whether a lasting fault is raised.
+func (q *Queue) HasFault(ctx context.Context, name string) (bool, error) {
+	raised, err := q.client.HExists(ctx, q.key("faults"), name).Result()
+	return raised, q.explain(err)
+}
+
 // Status reads the status. It covers the processes named and any other that has had a job.
 func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error) {
 	pipe := q.client.Pipeline()
