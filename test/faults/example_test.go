@@ -38,7 +38,7 @@ func TestExampleOffice(t *testing.T) {
 		o := openExampleOffice(newRig(t, s))
 		killers := map[string]*killer{}
 		for _, stage := range stages {
-			killers[stage] = &killer{window: 400 * time.Millisecond}
+			killers[stage] = &killer{window: 400 * time.Millisecond, longest: time.Second}
 		}
 		for round := range max(kills, 40) {
 			if round%2 == 0 {
@@ -50,6 +50,7 @@ func TestExampleOffice(t *testing.T) {
 			o.cutAndKill(killers)
 			o.reply()
 		}
+		t.Logf("notices sent during the kills: %d", len(o.notices))
 		for _, proxy := range o.proxy {
 			proxy.Heal()
 		}
