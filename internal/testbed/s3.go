@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"net/http"
@@ -8,6 +9,10 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
+
+	"github.com/aws/aws-sdk-go-v2/aws"
+	"github.com/aws/aws-sdk-go-v2/service/s3"
 )
 
 // What an [S3Server] has. Its secret key is [Password].
@@ -55,5 +60,20 @@ func S3(t testing.TB) *S3Server {
 		_, _ = io.Copy(io.Discard, response.Body)
 		return response.StatusCode == http.StatusCreated
 	})
-	return &S3Server{Endpoint: "http://" + gateway}
+	server := &S3Server{Endpoint: "http://" + gateway}
+	server.warmUp(t)
+	return server
+}
+
+// warmUp stores a file through the gateway, which may take 15 s over its first: longer than mailrun waits.
+func (s *S3Server) warmUp(t testing.TB) {
+	keys := aws.Credentials{AccessKeyID: AccessKey, SecretAccessKey: Password}
+	client := s3.New(s3.Options{
+		Region: "us-east-1", BaseEndpoint: &s.Endpoint, UsePathStyle: true,
+		Credentials: aws.CredentialsProviderFunc(func(context.Context) (aws.Credentials, error) { return keys, nil }),
+	})
+	ctx, cancel := context.WithTimeout(t.Context(), 2*time.Minute)
+	defer cancel()
+	_, err := client.PutObject(ctx, &s3.PutObjectInput{Bucket: new(Bucket), Key: new("warm"), Body: strings.NewReader("x")})
+	must(t, err)
 }
