@@ -33,6 +33,10 @@ func (r *reader) tellUnanswered(ctx context.Context) error {
 	if err != nil || count == 0 {
 		return err
 	}
+	once := "unanswered:" + today(r.Settings)
+	if told, err := r.Queue.Seen(ctx, once); told || err != nil {
+		return err
+	}
 	lines := make([]string, len(latest))
 	for i, mail := range latest {
 		lines[i] = fmt.Sprintf("%s  %s\n    %s", mail.From, mail.Subject, strings.ReplaceAll(mail.Reason, "\n", "\n    "))
@@ -42,7 +46,7 @@ func (r *reader) tellUnanswered(ctx context.Context) error {
 		Text:     catalog.UnansweredText.With(strings.Join(lines, "\n")),
 		Remedies: []notice.Remedy{{Command: "mailrun ignored"}},
 	}
-	return r.Queue.TellUnanswered(ctx, "unanswered:"+today(r.Settings), count, alarm.Notices(r.Settings, ""))
+	return r.Queue.TellUnanswered(ctx, once, count, alarm.Notices(r.Settings, ""))
 }
 
 func today(s *settings.Settings) string { return s.Now().In(s.Zone).Format(time.DateOnly) }

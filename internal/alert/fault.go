@@ -15,7 +15,7 @@ import (
 // Raise alerts a lasting fault, unless it is known already.
 func Raise(ctx context.Context, s *settings.Settings, q *queue.Queue, p Problem) error {
 	alarm := notice.Alarm{Subject: title(p.Name()), Text: p.Text, Remedies: []notice.Remedy{{Command: p.Fix}}}
-	news, err := q.Fault(ctx, p.Name(), p.Text.In(s.Language), alarm.Notices(s, ""))
+	news, err := setFault(ctx, s, q, p.Name(), p.Text.In(s.Language), alarm)
 	if news {
 		zerolog.Ctx(ctx).Warn().Str("fault", p.Name()).Msg(p.Text.EN)
 	}
@@ -24,12 +24,17 @@ func Raise(ctx context.Context, s *settings.Settings, q *queue.Queue, p Problem)
 
 // Clear says that a lasting fault is over, if there was one.
 func Clear(ctx context.Context, s *settings.Settings, q *queue.Queue, name string) error {
-	if raised, err := q.HasFault(ctx, name); !raised { // Wording the notice would read the people file at every tick.
-		return err
-	}
 	alarm := notice.Alarm{Kind: notice.Cleared, Subject: catalog.ClearedTitle.With(title(name)), Text: catalog.ClearedText}
-	_, err := q.Fault(ctx, name, "", alarm.Notices(s, ""))
+	_, err := setFault(ctx, s, q, name, "", alarm)
 	return err
+}
+
+// setFault words the alarm only if it is news. Stages call this at every tick, and wording reads the people file.
+func setFault(ctx context.Context, s *settings.Settings, q *queue.Queue, name, text string, alarm notice.Alarm) (news bool, err error) {
+	if news, err := q.FaultUnlessNews(ctx, name, text); !news {
+		return false, err
+	}
+	return q.Fault(ctx, name, text, alarm.Notices(s, ""))
 }
 
 func title(name string) catalog.Text {

@@ -70,10 +70,10 @@ func (q *Queue) Fault(ctx context.Context, name, text string, notices []Notice) 
 	return changed == 1, err
 }
 
-// HasFault reports whether a lasting fault is raised.
-func (q *Queue) HasFault(ctx context.Context, name string) (bool, error) {
-	raised, err := q.client.HExists(ctx, q.key("faults"), name).Result()
-	return raised, q.explain(err)
+// FaultUnlessNews is Fault for a caller that has not worded its notices yet. If it reports news, it has done nothing.
+func (q *Queue) FaultUnlessNews(ctx context.Context, name, text string) (news bool, err error) {
+	changes, err := q.runNumber(ctx, faultScript, args{"name": name, "unless_news": true}.with("text", text, text != ""))
+	return changes == 1, err
 }
 
 // Status reads the status. It covers the processes named and any other that has had a job.

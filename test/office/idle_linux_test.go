@@ -18,6 +18,7 @@ func TestAnIdleTickDoesNotReadThePeopleFile(t *testing.T) {
 		o.must(os.Chtimes(path, longAgo, time.Time{}))
 		return info.Atim.Sec != 1000
 	}
+	o.imap.DeliverAt(letter{from: aiko, subject: "hire"}.bytes(), time.Now().AddDate(0, 0, -40)) // a fault that lasts
 	wasRead()
 	o.tick() // which reviews the file
 	if !wasRead() {
