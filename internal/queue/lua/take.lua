@@ -7,7 +7,6 @@
 -- the same notices.
 local took = ns .. 'took:' .. arg.token
 local keep_for = string.format('%.0f', arg.remember)
-local hashes = {} -- of the notices that this call leases, by id
 
 local function settle_sent(n)
   local key = ns .. 'notice:' .. n.id
@@ -79,13 +78,6 @@ local function any_due(sets)
   return false
 end
 
-local function has_recipient(hash)
-  for i = 1, #hash, 2 do
-    if hash[i] == 'to' then return true end
-  end
-  return false
-end
-
 local function lease_from(source, count, ids)
   local deadline = string.format('%.0f', now + arg.lease)
   while #ids < count do
@@ -94,8 +86,7 @@ local function lease_from(source, count, ids)
     local leases = {}
     for _, id in ipairs(due) do
       local key = ns .. 'notice:' .. id
-      hashes[id] = call('HGETALL', key)
-      if not has_recipient(hashes[id]) then
+      if call('HEXISTS', key, 'to') == 0 then
         mend(source, id)
       else
         leases[#leases + 1] = deadline
@@ -144,10 +135,7 @@ end
 
 local reply = {wait, paused}
 for _, id in ipairs(ids) do
-  if not repeated then
-    reply[#reply + 1] = {id, hashes[id]}
-  elseif call('HGET', ns .. 'notice:' .. id, 'token') == arg.token then
-    reply[#reply + 1] = {id, call('HGETALL', ns .. 'notice:' .. id)}
-  end
+  local key = ns .. 'notice:' .. id
+  if not repeated or call('HGET', key, 'token') == arg.token then reply[#reply + 1] = {id, call('HGETALL', key)} end
 end
 return reply
