@@ -124,8 +124,7 @@ func (w *workspace) clear(wanted []queue.File) error {
 	return nil
 }
 
-// list reads one of the folders, unless its date shows that it is still empty. Most are, and reading them is a
-// large part of what a quick step costs.
+// list reads one of the folders, unless its date shows that it is still empty, as most are.
 func (w *workspace) list(folder string) ([]fs.DirEntry, error) {
 	path := w.path(folder)
 	info, err := os.Lstat(path)
@@ -136,9 +135,16 @@ func (w *workspace) list(folder string) ([]fs.DirEntry, error) {
 		return nil, nil
 	}
 	delete(w.emptied, folder)
-	if runtime.GOOS == "windows" { // Some of its file systems never change a folder's date.
-		return os.ReadDir(path)
+	entries, err := os.ReadDir(path)
+	if err != nil || len(entries) > 0 || runtime.GOOS == "windows" { // Some of its file systems never date a folder anew.
+		return entries, err
 	}
+	return w.markEmpty(folder)
+}
+
+// markEmpty dates a folder that was just found empty. It returns whatever has been put there meanwhile.
+func (w *workspace) markEmpty(folder string) ([]fs.DirEntry, error) {
+	path := w.path(folder)
 	// Each folder gets a date of its own, since `cp -a` gives one folder the date of another.
 	place := 1 + slices.Index(workspaceFolders, folder)
 	dated, err := backdate(path, time.Duration(place)*time.Minute)
