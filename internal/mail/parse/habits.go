@@ -217,10 +217,10 @@ func oldNotesHeader(lines, _ []line) (size int, certain bool) {
 // 32 underscores, a name and address, a date and time, and two more fields.
 func headerBelowOutlookRule(lines, _ []line) (size int, certain bool) {
 	const (
-		rule   = "________________________________"
-		fields = 4
+		underscores = "________________________________"
+		fields      = 4
 	)
-	if lines[0].words() != rule || len(lines) <= fields {
+	if lines[0].words() != underscores || len(lines) <= fields {
 		return 0, false
 	}
 	for _, l := range lines[1 : 1+fields] {
