@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records/database"
 	"github.com/mailrun/mailrun/internal/testbed"
 )
 
@@ -22,6 +23,8 @@ var contract = map[string]func(*testing.T, *rig){
 	"a replaced file is kept":               keepsReplacedFile,
 	"a hand-over may be cut or repeated":    handOverTwice,
 	"recorders run beside each other":       recordersRace,
+	"several make the tables at once":       createsAtOnce,
+	"a late recorder puts nothing off":      lateRecorder,
 	"a database that is down stops nothing": databaseDown,
 	"rows are recorded":                     recordsRows,
 	"any bytes are recorded":                recordsAnyBytes,
@@ -189,6 +192,39 @@ func recordersRace(t *testing.T, r *rig) {
 		must(t, err)
 	}
 	equal(t, r.send(), "")
+}
+
+func createsAtOnce(t *testing.T, r *rig) {
+	var creators sync.WaitGroup
+	for range 8 {
+		creators.Go(func() {
+			db, err := database.Create(t.Context(), r.s.Records)
+			if err != nil {
+				t.Error(err)
+				return
+			}
+			equal(t, db.Close(), nil)
+		})
+	}
+	creators.Wait()
+	job := r.finish(queue.Job{}, queue.Completed)
+	r.record()
+	r.purge()
+	equal(t, r.find(Query{}), job.ID)
+}
+
+// lateRecorder plays one that listed a job's files before another recorded the job's last change.
+func lateRecorder(t *testing.T, r *rig) {
+	job := r.finish(queue.Job{}, queue.Completed, "a=bytes")
+	other := newRecorder(r.s, r.q)
+	defer other.close()
+	_, err := other.catchUp(t.Context(), queue.Recording{})
+	must(t, err)
+	job.Version--
+	equal(t, r.q.Free(t.Context(), job, nil, true), queue.ErrConflict)
+	r.record()
+	r.purge()
+	equal(t, r.inRedis(job.ID), false)
 }
 
 func databaseDown(t *testing.T, r *rig) {

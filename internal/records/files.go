@@ -85,17 +85,21 @@ func (r *recorder) storeRequest(ctx context.Context, db *database.DB, id string)
 		return err
 	}
 	err = move.all(ctx)
-	if errors.Is(err, queue.ErrConflict) || errors.Is(err, queue.ErrNotFound) {
-		// It has changed or been erased. In the second case nothing must stay of what was stored just now.
-		if err := db.Release(ctx, move.stored); err != nil {
-			return err
-		}
-		if _, err := r.removeReleased(ctx, db); err != nil {
-			return err
-		}
-		return r.q.FreeLater(ctx, id, noticesAwaited)
+	hasChanged := errors.Is(err, queue.ErrConflict)
+	if !hasChanged && !errors.Is(err, queue.ErrNotFound) {
+		return err
 	}
-	return err
+	// It has changed or been erased. In the second case nothing must stay of what was stored just now.
+	if err := db.Release(ctx, move.stored); err != nil {
+		return err
+	}
+	if _, err := r.removeReleased(ctx, db); err != nil {
+		return err
+	}
+	if hasChanged {
+		return nil // Redis has set when to try again, and another recorder may have brought that forward since.
+	}
+	return r.q.FreeLater(ctx, id, noticesAwaited)
 }
 
 // A fileMove takes one request's files to the store.

@@ -9,10 +9,11 @@ if not job or not ENDED[job.state] then
 end
 local due = call('ZSCORE', ns .. 'unfreed', job.id)
 if not due or tonumber(due) > now then return 0 end
-if arg.later or has_open_owner(job) or job.version ~= arg.version or call('ZSCORE', ns .. 'unrecorded', job.id) then
+if arg.later or has_open_owner(job) or call('ZSCORE', ns .. 'unrecorded', job.id) then
   call('ZADD', ns .. 'unfreed', now + (arg.later or 60000), job.id)
   return 0
 end
+if job.version ~= arg.version then return 0 end -- The change is recorded, so its files can be listed again at once.
 
 for _, owner in ipairs(arg.owners or {}) do
   -- A failed row of a rejected batch may yet run again, on a machine that has only Redis.

@@ -6,9 +6,13 @@ import (
 	"embed"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/pressly/goose/v3"
 	"github.com/pressly/goose/v3/lock"
+
+	"github.com/mailrun/mailrun/internal/service"
+	"github.com/mailrun/mailrun/internal/service/backoff"
 )
 
 // version is the schema's. Each has the files schema/N.sql for both databases, and one for each alone.
@@ -31,13 +35,26 @@ func (db *DB) prepareSchema(ctx context.Context, create bool) error {
 	case !create:
 		return ErrEmpty
 	}
-	if err := db.migrate(ctx); err != nil { // Another process may have been making the same tables.
-		stored, _ = db.storedVersion(ctx)
-		if stored != version {
-			return db.migrate(ctx)
+	return db.migrateBesideOthers(ctx)
+}
+
+// migrateBesideOthers allows for other processes that are making the same tables. The loser of such a race gets an
+// error at once, though the winner may not have finished.
+func (db *DB) migrateBesideOthers(ctx context.Context) error {
+	const attempts = 6
+	pauses := backoff.Doubling{First: 20 * time.Millisecond, Longest: time.Second}
+	for attempt := 1; ; attempt++ {
+		err := db.migrate(ctx)
+		if err == nil {
+			return nil
+		}
+		if stored, _ := db.storedVersion(ctx); stored == version {
+			return nil
+		}
+		if attempt == attempts || !service.Sleep(ctx, pauses.After(attempt)) {
+			return err
 		}
 	}
-	return nil
 }
 
 func (db *DB) storedVersion(ctx context.Context) (stored int, err error) {
