@@ -156,6 +156,6 @@ func (b *batch) moveTo(ctx context.Context, entries []mail.Entry, folder string)
 	for _, entry := range entries { // A server may say OK and leave it, which must not make a loop.
 		b.hold(entry, unmoved, errors.New("the server did not move it"))
 	}
-	b.done.add(len(entries))
+	b.done.Add(len(entries))
 	return nil
 }

@@ -216,7 +216,7 @@ func (d decision) judgeRequest(ctx context.Context, s *settings.Settings) (decis
 		return d.to(reject, d.refusal.In(s.Language)), nil
 	}
 	checked, err := within(ctx, d.budget, func(ctx context.Context) (engine.Checked, error) {
-		return engine.CheckContext(ctx, s, d.process, d.given, attachments(d.mail))
+		return engine.Check(ctx, s, d.process, d.given, attachments(d.mail))
 	})
 	if cause, refused := errors.AsType[catalog.Text](err); refused {
 		d.refusal = cause

@@ -2,7 +2,6 @@ package dispatcher
 
 import (
 	"context"
-	"sync"
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail"
@@ -40,7 +39,7 @@ func Run(ctx context.Context, options Options) error {
 	if options.DryRun != nil {
 		return dryRun(ctx, s, options.DryRun)
 	}
-	done := &progress{tell: options.Progress}
+	done := &service.Progress{Tell: options.Progress}
 	return service.Run(ctx, s, stage, options.Follow, func(q *queue.Queue) error {
 		mailboxes := service.Mailboxes{
 			Settings: s, Queue: q, Stage: stage, Follow: options.Follow, Trouble: catalog.MailboxUnread,
@@ -50,23 +49,6 @@ func Run(ctx context.Context, options Options) error {
 		}
 		return withSchedules(ctx, engine.Engine{Settings: s, Queue: q}, func() error { return mailboxes.Run(ctx) })
 	})
-}
-
-// progress counts the mails that have been dealt with, over all mailboxes.
-type progress struct {
-	tell func(done int)
-	mu   sync.Mutex
-	done int
-}
-
-func (p *progress) add(mails int) {
-	if p.tell == nil {
-		return
-	}
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	p.done += mails
-	p.tell(p.done)
 }
 
 func dryRun(ctx context.Context, s *settings.Settings, each func(Verdict)) error {

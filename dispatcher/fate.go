@@ -12,7 +12,7 @@ import (
 // fate is what `mails` shows of a mail. Its id is the same if the mail is read again before it has left the inbox.
 func (d decision) fate(m fetched) queue.Mail {
 	return queue.Mail{
-		ID:      hash([]byte(d.mailbox.Key() + " " + m.source.ID + " " + d.mailID)),
+		ID:      queue.IDOf([]byte(d.mailbox.Key() + " " + m.source.ID + " " + d.mailID)),
 		Mailbox: d.mailbox.Name, From: excerpt(d.mail.From), Name: excerpt(d.mail.FromName), Subject: excerpt(notice.WithoutToken(d.mail.Subject)),
 		MessageID: excerpt(d.mail.MessageID), Action: d.action, Reason: clip.Characters(d.reason, 1000),
 	}

@@ -36,7 +36,7 @@ func (b *batch) take(ctx context.Context, m fetched, d decision) (err error) {
 	next := pending{decision: d, fetched: m}
 	switch {
 	case d.action == ignore:
-		next.entry = queue.Entry{Once: "ignored:" + b.mailbox.Key() + hash(m.raw), Ignored: d.ignored(d.reason, d.missed)}
+		next.entry = queue.Entry{Once: "ignored:" + b.mailbox.Key() + queue.IDOf(m.raw), Ignored: d.ignored(d.reason, d.missed)}
 	case d.checked == nil:
 		next.entry, err = b.answer(d)
 	default:

@@ -125,5 +125,5 @@ func (r *reader) withoutHeld(ctx context.Context, entries []mail.Entry) (due []m
 // putOffList has the mail that waits for its sender's next hour. A change of [senders] starts a new list.
 func (r *reader) putOffList() queue.MailList {
 	senders, _ := json.Marshal(r.mailbox.Senders) // It is plain data.
-	return r.stored.PutOff(hash(senders))
+	return r.stored.PutOff(queue.IDOf(senders))
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/mail"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // A mailbox with unmatched = "leave" keeps people's mail. Redis has the id of each such mail, so that none is fetched
@@ -45,5 +46,5 @@ func (r *reader) advance(ctx context.Context, cursor string) error {
 
 func (r *reader) scope() string {
 	reading := r.mailbox.Reading
-	return hash(fmt.Append(nil, r.mailbox.Source(), reading.Since.Unix(), reading.MaxAge.Duration)) + " "
+	return queue.IDOf(fmt.Append(nil, r.mailbox.Source(), reading.Since.Unix(), reading.MaxAge.Duration)) + " "
 }

@@ -1,14 +1,13 @@
 package dispatcher
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
 	"encoding/json"
 	"io"
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail/parse"
+	"github.com/mailrun/mailrun/internal/queue"
 )
 
 // id is 80 bits of a hash of what the sender wrote. A mail that is delivered twice has one id, whatever
@@ -16,7 +15,7 @@ import (
 func id(mail *parse.Mail) string {
 	parts := append([]string{mail.From, mail.MessageID, mail.Date, mail.Subject}, mail.Identity...)
 	encoded, _ := json.Marshal(parts) // plain strings
-	return hash(encoded)
+	return queue.IDOf(encoded)
 }
 
 // jobID is the id of the job that a mail makes. One mail that is sent to two mailboxes is two requests.
@@ -24,12 +23,7 @@ func (d decision) jobID() string {
 	if d.mailbox.IsMain() {
 		return d.mailID
 	}
-	return hash([]byte(d.mailbox.Name + " " + d.mailID))
-}
-
-func hash(data []byte) string {
-	sum := sha256.Sum256(data)
-	return hex.EncodeToString(sum[:10])
+	return queue.IDOf([]byte(d.mailbox.Name + " " + d.mailID))
 }
 
 // threadLimit keeps References short, with the thread's first mail and its last ones (RFC 5537 3.4.4).

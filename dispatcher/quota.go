@@ -45,7 +45,7 @@ func (b *batch) alertFlood(ctx context.Context, sender string) error {
 		Subject: catalog.FloodTitle.With(sender),
 		Text:    catalog.FloodText.With(sender, b.mailbox.Name, b.mailbox.Senders.PerHour),
 	}
-	once := strings.Join([]string{"flood", b.mailbox.Name, hash([]byte(sender)), today(b.Settings)}, ":")
+	once := strings.Join([]string{"flood", b.mailbox.Name, queue.IDOf([]byte(sender)), today(b.Settings)}, ":")
 	_, err := b.Queue.Add(ctx, stage, queue.Entry{Once: once, Notices: alarm.Notices(b.Settings, "")})
 	return err
 }
@@ -90,7 +90,7 @@ func (b *batch) isEcho(ctx context.Context, d decision) (bool, error) {
 	}
 	words := strings.FieldsFunc(d.mail.Subject+"\n"+d.mail.Text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	words = slices.DeleteFunc(words, func(word string) bool { return strings.ContainsFunc(word, unicode.IsDigit) })
-	likeness := hash([]byte(d.mail.From + " " + strings.Join(words, " ")))
+	likeness := queue.IDOf([]byte(d.mail.From + " " + strings.Join(words, " ")))
 	wait, err := b.stored.Spend(ctx, likeness, d.jobID(), likeMailsPerHour, b.Settings.Now())
 	return wait > 0, err
 }

@@ -27,7 +27,7 @@ type reader struct {
 	mailbox *settings.Mailbox
 	stored  queue.Mailbox
 	follow  bool
-	done    *progress
+	done    *service.Progress
 
 	inbox mail.Mailbox
 	// skew is how far Redis's clock is ahead of this machine's.
@@ -45,7 +45,7 @@ type reader struct {
 	beat, counted time.Time
 }
 
-func newReader(s *settings.Settings, q *queue.Queue, box *settings.Mailbox, follow bool, done *progress) *reader {
+func newReader(s *settings.Settings, q *queue.Queue, box *settings.Mailbox, follow bool, done *service.Progress) *reader {
 	return &reader{
 		Engine: engine.Engine{Settings: s, Queue: q}, mailbox: box, stored: q.Mailbox(box.Name), follow: follow, done: done,
 		held: map[string]hold{}, overQuota: map[string]time.Time{}, faults: map[string]bool{},
@@ -116,7 +116,7 @@ func (r *reader) drain(ctx context.Context) (busy bool, err error) {
 		return false, err
 	}
 	name := r.mailbox.Source()
-	owner := engine.NewID()
+	owner := queue.NewID()
 	lock := func(ctx context.Context) error {
 		if held, err := r.Queue.Lock(ctx, name, owner); held || err != nil {
 			return err

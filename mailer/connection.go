@@ -96,7 +96,7 @@ func (c *connection) sendBatch(ctx, lingering context.Context, batch []queue.Not
 	if err == nil {
 		c.pool.worked.Store(true)
 	}
-	c.pool.count(done)
+	c.pool.done.Add(done)
 	return err
 }
 

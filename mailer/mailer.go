@@ -42,7 +42,7 @@ func Run(ctx context.Context, options Options) error {
 	if err != nil {
 		return err
 	}
-	m := &mailer{Options: options, s: s, writer: writer, pausedUntil: map[*settings.Mailbox]time.Time{}}
+	m := &mailer{Options: options, s: s, writer: writer, done: service.Progress{Tell: options.Progress}, pausedUntil: map[*settings.Mailbox]time.Time{}}
 	return service.Run(ctx, s, name, options.Follow, func(q *queue.Queue) error {
 		return records.Beside(ctx, s, q, func() error { return newShift(m, q).run(ctx) })
 	})
@@ -53,9 +53,9 @@ type mailer struct {
 	Options
 	s      *settings.Settings
 	writer *render.Writer
+	done   service.Progress
 
-	mu   sync.Mutex
-	done int
+	mu sync.Mutex
 	// pausedUntil spares a server that has refused a mailbox's account.
 	pausedUntil map[*settings.Mailbox]time.Time
 }
@@ -70,14 +70,4 @@ func (m *mailer) pauseLeft(box *settings.Mailbox) time.Duration {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	return time.Until(m.pausedUntil[box])
-}
-
-func (m *mailer) count(done int) {
-	if m.Progress == nil || done == 0 {
-		return
-	}
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.done += done
-	m.Progress(m.done)
 }

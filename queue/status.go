@@ -73,7 +73,7 @@ func exportCounts(byState map[store.State]int) map[State]int {
 
 // Beat records that a stage ran on host: with problem nil, that it could do its work.
 func (q *Queue) Beat(ctx context.Context, stage, host string, serves []string, problem error) error {
-	return q.store.Beat(ctx, stage, host, serves, problem)
+	return q.store.GuestBeat(ctx, stage, host, serves, problem)
 }
 
 // Fault raises a lasting fault or, with an empty text, clears it. Only if that is news does it post the notices.

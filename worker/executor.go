@@ -53,7 +53,7 @@ func (e *executor) drain(ctx context.Context, found chan<- struct{}) error {
 			e.next = nil // its lease will run out, and it will be queued again
 			return err
 		}
-		e.countJob()
+		e.done.Add(1)
 	}
 	return nil
 }

@@ -65,8 +65,8 @@ func (p *pool) run(ctx context.Context) error {
 		p.startExecutor(ctx)
 		if p.busy == 0 {
 			sound := p.err == nil && ctx.Err() == nil
-			if sound && !follow && doneAtLastLook < p.jobsDone() { // A retry may have come due meanwhile.
-				doneAtLastLook = p.jobsDone()
+			if sound && !follow && doneAtLastLook < p.done.Done() { // A retry may have come due meanwhile.
+				doneAtLastLook = p.done.Done()
 				p.doUpkeep(ctx)
 				continue
 			}

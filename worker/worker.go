@@ -4,7 +4,6 @@ import (
 	"context"
 	"fmt"
 	"os"
-	"sync"
 	"time"
 
 	"github.com/rs/zerolog"
@@ -41,9 +40,7 @@ type worker struct {
 	strays     strays
 	name, host string
 	secrets    *secrets
-
-	mu   sync.Mutex
-	done int
+	done       service.Progress
 }
 
 // Run works until it has nothing running and nothing that it may claim now. A failed job is no error of the worker's.
@@ -61,7 +58,7 @@ func Run(ctx context.Context, options Options) error {
 	return service.Run(ctx, s, "work", options.Follow, func(q *queue.Queue) error {
 		w := &worker{
 			Engine: engine.Engine{Settings: s, Queue: q}, options: options, duties: duties, host: service.Host(),
-			secrets: newSecrets(s), strays: strays{first: map[queue.Route]string{}},
+			secrets: newSecrets(s), strays: strays{first: map[queue.Route]string{}}, done: service.Progress{Tell: options.Progress},
 		}
 		w.name = fmt.Sprintf("worker %s:%d", w.host, os.Getpid())
 		return newPool(w).run(ctx)
@@ -75,19 +72,4 @@ func withLogger(ctx context.Context) context.Context {
 	}
 	stderr := zerolog.ConsoleWriter{Out: os.Stderr, TimeFormat: time.DateTime, NoColor: true}
 	return zerolog.New(stderr).With().Timestamp().Logger().Level(zerolog.WarnLevel).WithContext(ctx)
-}
-
-func (w *worker) jobsDone() int {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	return w.done
-}
-
-func (w *worker) countJob() {
-	w.mu.Lock()
-	defer w.mu.Unlock()
-	w.done++
-	if w.options.Progress != nil {
-		w.options.Progress(w.done)
-	}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/setup/checkup"
 )
@@ -20,7 +21,7 @@ func (c *checkCmd) Run(a *app) error {
 	if c.Timeout <= 0 {
 		return usage("--timeout must be more than zero, such as 20s")
 	}
-	if c.SendTo != "" && !settings.IsAddress(c.SendTo) {
+	if c.SendTo != "" && !people.IsAddress(c.SendTo) {
 		return usage("--send-to %s: give a bare address", c.SendTo)
 	}
 	if c.Mailbox != "" && c.SendTo == "" {

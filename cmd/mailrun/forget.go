@@ -4,8 +4,8 @@ import (
 	"strconv"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/records"
-	"github.com/mailrun/mailrun/internal/settings"
 )
 
 type forgetCmd struct {
@@ -14,7 +14,7 @@ type forgetCmd struct {
 }
 
 func (c *forgetCmd) Run(a *app) error {
-	if !settings.IsAddress(c.Address) {
+	if !people.IsAddress(c.Address) {
 		return usage("%q is not a whole address, such as aiko@example.com", c.Address)
 	}
 	return a.withEngine(func(e engine.Engine) error {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/notice"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
@@ -24,7 +24,7 @@ type notifyCmd struct {
 
 func (c *notifyCmd) Run(a *app) error {
 	for _, to := range c.To {
-		if !settings.IsAddress(to) {
+		if !people.IsAddress(to) {
 			return usage("--to %s: give a bare address", to)
 		}
 	}

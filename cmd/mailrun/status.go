@@ -129,7 +129,7 @@ func summarise(s *settings.Settings, status *queue.Status) *statusJSON {
 		view.Processes = append(view.Processes, line)
 		view.SlotsUsed = view.SlotsUsed + p.Slots
 	}
-	for _, name := range alert.Stages() {
+	for _, name := range queue.Stages() {
 		stage := status.Stages[name]
 		view.Stages = append(view.Stages, stageJSON{name, orNull(stage.Ran), stage.Host, stage.Error})
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail/parse"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -51,7 +52,7 @@ func (c *submitCmd) Run(a *app) error {
 }
 
 func (c *submitCmd) request(a *app, e engine.Engine) (r engine.Request, err error) {
-	if !settings.IsAddress(c.From) {
+	if !people.IsAddress(c.From) {
 		return r, usage("--from %s: give a bare address", c.From)
 	}
 	subject := cmp.Or(strings.Join(strings.Fields(c.Subject), " "), c.Process)
@@ -76,7 +77,7 @@ func (c *submitCmd) request(a *app, e engine.Engine) (r engine.Request, err erro
 	if r.Files, err = attachments(a, e, c.Attach, "mail_mb", e.Settings.Limits.MailMB); err != nil {
 		return r, err
 	}
-	if r.Checked, err = engine.Check(e.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
+	if r.Checked, err = engine.Check(a.ctx, e.Settings, r.Process, given, r.Files); err == nil && len(r.Problems) > 0 {
 		err = usage("%s", r.Reason("en"))
 	}
 	return r, err

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -48,29 +49,52 @@ func Redis(ctx context.Context, s *settings.Settings, outage error) {
 	if s.AlertCommand == nil {
 		return
 	}
-	marker := markerPath(s)
+	marker := markerOf(s)
 	alert := notice.Content{Subject: catalog.RedisBackTitle.In(s.Language)}
-	if outage == nil && os.Remove(marker) != nil {
+	if outage == nil && !marker.clear() {
 		return
 	}
 	if outage != nil {
-		_ = os.MkdirAll(filepath.Dir(marker), 0o700) // if it fails, so does the next line
-		file, err := os.OpenFile(marker, os.O_CREATE|os.O_EXCL, 0o600)
-		if os.IsExist(err) {
+		if !marker.set() {
 			return
 		}
-		_ = file.Close()
 		alert.Subject = catalog.RedisDownTitle.In(s.Language)
 		alert.Text = catalog.RedisDownText.With(outage.Error()).In(s.Language)
 	}
 	if err := Page(ctx, s, "", alert); err != nil {
-		_ = os.Remove(marker) // so that the next run tries again
+		marker.clear() // If the outage lasts, the next run pages again.
 		zerolog.Ctx(ctx).Error().Err(err).Msg("could not page")
 	}
 }
 
-func markerPath(s *settings.Settings) string {
+// A marker is a file that exists while an outage has been paged. It has the paths to try, since a service's user may
+// have no home to write in.
+type marker []string
+
+func markerOf(s *settings.Settings) marker {
 	cache, _ := os.UserCacheDir()
-	name := sha256.Sum256([]byte(s.Path))
-	return filepath.Join(cmp.Or(os.Getenv("STATE_DIRECTORY"), cache, os.TempDir()), fmt.Sprintf("mailrun-outage-%x", name[:8]))
+	sum := sha256.Sum256([]byte(s.Path))
+	name := fmt.Sprintf("mailrun-outage-%x", sum[:8])
+	return marker{filepath.Join(cmp.Or(os.Getenv("STATE_DIRECTORY"), cache, os.TempDir()), name), filepath.Join(os.TempDir(), name)}
+}
+
+// set reports whether the marker was not set before.
+func (m marker) set() bool {
+	for _, path := range m {
+		_ = os.MkdirAll(filepath.Dir(path), 0o700) // if it fails, so does the next line
+		file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL, 0o600)
+		if err == nil {
+			_ = file.Close()
+			return true
+		}
+		if os.IsExist(err) {
+			return false
+		}
+	}
+	return true
+}
+
+// clear reports whether the marker was set.
+func (m marker) clear() bool {
+	return slices.ContainsFunc(m, func(path string) bool { return os.Remove(path) == nil })
 }

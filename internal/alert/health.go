@@ -34,9 +34,6 @@ const (
 	Memory = "memory"
 )
 
-// Stages lists the stages in the order that a mail passes them.
-func Stages() []string { return []string{"dispatch", "work", "send"} }
-
 // Problem is something that needs a person.
 type Problem struct {
 	Kind string
@@ -71,7 +68,7 @@ func Problems(s *settings.Settings, status *queue.Status) []Problem {
 }
 
 func stopped(s *settings.Settings, status *queue.Status) (problems []Problem) {
-	for _, name := range Stages() {
+	for _, name := range queue.Stages() {
 		stage, hasRun := status.Stages[name]
 		if !hasRun || s.Calendar.Between(stage.Worked, status.Now) <= s.Alerts.StageAfter.Duration {
 			continue

@@ -86,7 +86,7 @@ func (m *readings) read(s *settings.Settings, status office.Status) {
 	for kind, n := range byKind {
 		m.gauge("problems", "Things that need a person, as status --check lists them.", float64(n), prometheus.Labels{"kind": kind})
 	}
-	for _, name := range alert.Stages() {
+	for _, name := range queue.Stages() {
 		m.stage(name, status.Stages[name], has(problems, alert.Stopped, name))
 	}
 	for _, p := range status.Processes {

@@ -114,7 +114,7 @@ func needs(s *settings.Settings, status office.Status) (problems []problem) {
 			problems = append(problems, problem{text, "mailrun resume " + p.Name, jobsOf(p.Name, queue.Queued)})
 		}
 	}
-	for _, name := range alert.Stages() {
+	for _, name := range queue.Stages() {
 		switch stage, hasRun := status.Stages[name]; {
 		case !hasRun:
 			problems = append(problems, problem{Text: say("The %s stage has never run.", name), Fix: "mailrun run"})
@@ -170,7 +170,7 @@ func (o *overview) addQueues(v *visit) {
 	if status.IsWhole {
 		o.Slots = int(v.Settings.Slots)
 	}
-	for _, name := range alert.Stages() {
+	for _, name := range queue.Stages() {
 		o.Stages = append(o.Stages, stageLine{status.Stages[name], name, has(status.Problems, alert.Stopped, name)})
 	}
 	for _, p := range status.Processes {

@@ -143,9 +143,9 @@ func (r *rig) entry(process, from, subject string, files ...engine.Attachment) q
 		name, typed, _ := strings.Cut(strings.TrimSpace(line), ": ")
 		given = append(given, value.Pair{Name: name, Value: typed})
 	}
-	request := engine.Request{ID: engine.NewID(), From: from, Subject: subject, Text: text, Process: r.Settings.Process(process), Files: files}
+	request := engine.Request{ID: queue.NewID(), From: from, Subject: subject, Text: text, Process: r.Settings.Process(process), Files: files}
 	var err error
-	request.Checked, err = engine.Check(r.Settings, request.Process, given, files)
+	request.Checked, err = engine.Check(r.Context(), r.Settings, request.Process, given, files)
 	r.must(err)
 	entry, err := r.Entry(r.Context(), request)
 	r.must(err)
@@ -220,7 +220,7 @@ func (r *rig) reply(path, from, text string) {
 	} else if questions := j.Progress.Questions; len(questions) > 0 {
 		ref.Token = questions[len(questions)-1].Token
 	}
-	reply := engine.Reply{ID: engine.NewID(), From: from, Text: text, Written: text, Ref: ref, Arrived: time.Now(), Allowed: true}
+	reply := engine.Reply{ID: queue.NewID(), From: from, Text: text, Written: text, Ref: ref, Arrived: time.Now(), Allowed: true}
 	_, err := r.HandleReply(r.Context(), reply)
 	r.must(err)
 }

@@ -7,8 +7,6 @@ package engine
 
 import (
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 
 	"github.com/mailrun/mailrun/internal/job"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -41,15 +39,8 @@ type (
 	Attachment = job.Attachment
 )
 
-// NewID returns 80 random bits, in the form of a job's id.
-func NewID() string {
-	var id [10]byte
-	_, _ = rand.Read(id[:]) // never fails
-	return hex.EncodeToString(id[:])
-}
-
 // Wrap reads a stored job's progress.
-func (e Engine) Wrap(stored *queue.Job) *Job { return job.Open(stored, e.Settings, NewID()) }
+func (e Engine) Wrap(stored *queue.Job) *Job { return job.Open(stored, e.Settings, queue.NewID()) }
 
 // Job reads a job by its id.
 func (e Engine) Job(ctx context.Context, id string) (*Job, error) {

@@ -99,7 +99,7 @@ func (e Engine) operateOn(ctx context.Context, j *Job, o Order, decide func(*Job
 		return err
 	}
 	change.Also = append(change.Also, also...)
-	change.Once = "call:" + NewID()
+	change.Once = "call:" + queue.NewID()
 	_, err = e.Queue.Update(ctx, j.Job, change)
 	return err
 }

@@ -15,12 +15,7 @@ import (
 var ErrOnceUsed = errors.New("that key was used for another request")
 
 // Check reads a new request's parameters and sheet. An error is a failure to read a file, not a problem in it.
-func Check(s *settings.Settings, p *settings.Process, given []value.Pair, files []Attachment) (Checked, error) {
-	return CheckContext(context.Background(), s, p, given, files)
-}
-
-// CheckContext is Check for a caller that may have to stop.
-func CheckContext(ctx context.Context, s *settings.Settings, p *settings.Process, given []value.Pair, files []Attachment) (Checked, error) {
+func Check(ctx context.Context, s *settings.Settings, p *settings.Process, given []value.Pair, files []Attachment) (Checked, error) {
 	checked := Checked{Result: value.Resolve(p.Params, nil, given, p.Locale)}
 	files, problem, err := Unpack(ctx, p, files)
 	if err != nil || !problem.IsZero() {
@@ -44,7 +39,7 @@ func (e Engine) Entry(ctx context.Context, r Request) (queue.Entry, error) {
 func (e Engine) entryFrom(ctx context.Context, source *Job, r Request, given []value.Pair) (queue.Entry, error) {
 	var err error
 	r.Files = e.stored(ctx, source.Files)
-	if r.Checked, err = CheckContext(ctx, e.Settings, r.Process, given, r.Files); err != nil {
+	if r.Checked, err = Check(ctx, e.Settings, r.Process, given, r.Files); err != nil {
 		return queue.Entry{}, err
 	}
 	if unpacks(r.Process, r.Files) {
@@ -102,7 +97,7 @@ func (e Engine) Submit(ctx context.Context, by string, r Request) (j *Job, creat
 	if r.Once != "" {
 		r.ID = job.DeriveID("once", r.Caller, r.Once)
 	} else if r.ID == "" {
-		r.ID = NewID()
+		r.ID = queue.NewID()
 	}
 	entry, err := e.Entry(ctx, r)
 	if err != nil {

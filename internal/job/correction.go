@@ -10,6 +10,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/reply"
+	"github.com/mailrun/mailrun/internal/request/sheet"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
@@ -150,7 +151,7 @@ func typeOf(file queue.File) string {
 	switch {
 	case extension == ".jpeg":
 		return ".jpg"
-	case slices.Contains([]string{".csv", ".tsv", ".xlsx", ".xlsm", ".xls", ".ods"}, extension):
+	case sheet.Is(file.Name):
 		return "sheet"
 	}
 	return extension

@@ -123,7 +123,7 @@ func (j *Job) mayAssign(address string, step *settings.Step) error {
 	switch {
 	case step.IsApproval() && people.Same(address, j.From):
 		return catalog.RequesterCannotApprove
-	case !people.IsAddress(address) || !j.mayAsk(address):
+	case !people.IsAddress(address) || !j.mayAsk(address) || j.isRobot(address):
 		return catalog.NotARecipient.With(address)
 	case j.isBarred(address, step):
 		return catalog.MayNotApprove.With(address)

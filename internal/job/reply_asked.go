@@ -161,11 +161,7 @@ func (j *Job) mayDelegate(from, to string) catalog.Text {
 	return catalog.Text{}
 }
 
+// isRobot also knows the robot's addresses with a +tag, since no person would read what is sent there.
 func (j *Job) isRobot(address string) bool {
-	for _, mailbox := range j.settings.Mailboxes {
-		if people.Same(mailbox.Robot.Address, address) {
-			return true
-		}
-	}
-	return false
+	return j.settings.IsRobot(address) || j.settings.IsRobot(people.Identity(address))
 }

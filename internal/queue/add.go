@@ -2,8 +2,6 @@ package queue
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"strconv"
 	"time"
@@ -108,7 +106,7 @@ func (e Entry) wire() wireEntry {
 		return wire
 	}
 	if wire.Once == "" {
-		wire.Once = "call:" + newToken()
+		wire.Once = "call:" + NewID()
 	}
 	for _, notice := range e.Notices {
 		wire.Files = append(wire.Files, notice.Files...)
@@ -120,8 +118,7 @@ func (e Entry) wire() wireEntry {
 // is read again, they then keep their Message-IDs.
 func (e Entry) name(notices []wireNotice) {
 	for i := 0; e.Job != nil && i < len(notices); i++ {
-		sum := sha256.Sum256([]byte(e.Job.ID + " " + notices[i].Event + " " + strconv.Itoa(i)))
-		notices[i].ID = hex.EncodeToString(sum[:10])
+		notices[i].ID = IDOf([]byte(e.Job.ID + " " + notices[i].Event + " " + strconv.Itoa(i)))
 	}
 }
 

@@ -56,7 +56,7 @@ func (q *Queue) Claim(ctx context.Context, worker Worker) (*Job, error) {
 			return nil, err
 		}
 	}
-	token := newToken()
+	token := NewID()
 	reply, err := q.run(ctx, claimScript, q.wireWorker(worker, token))
 	if err != nil {
 		return nil, err

@@ -6,7 +6,7 @@ import (
 )
 
 // Courier takes notices from the outbox and reports what became of them. It serves one goroutine, though
-// another may call Hold.
+// another may call Renew.
 type Courier struct {
 	q       *Queue
 	token   string
@@ -40,7 +40,7 @@ type result struct {
 // Courier takes the notices that go by mail from one mailbox.
 func (q *Queue) Courier(options CourierOptions) *Courier {
 	options.Mailbox = storedMailbox(options.Mailbox)
-	return &Courier{q: q, token: newToken(), options: options}
+	return &Courier{q: q, token: NewID(), options: options}
 }
 
 // MailCourier is a Courier for the main mailbox alone.
@@ -50,7 +50,7 @@ func (q *Queue) MailCourier(perMinute int) *Courier {
 
 // CommandCourier takes the notices addressed to [AlertCommand].
 func (q *Queue) CommandCourier() *Courier {
-	return &Courier{q: q, token: newToken(), command: true}
+	return &Courier{q: q, token: NewID(), command: true}
 }
 
 // Take stores the results noted since the last call, then leases up to count notices, which may be 0. No two are of

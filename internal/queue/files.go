@@ -27,7 +27,7 @@ const (
 
 // Store uploads size bytes. The file expires unless it is then passed to Add or Update.
 func (q *Queue) Store(ctx context.Context, name string, size int64, content io.Reader) (File, error) {
-	file := File{ID: newToken(), Name: name, Size: size}
+	file := File{ID: NewID(), Name: name, Size: size}
 	sum := sha256.New()
 	buffer := make([]byte, min(size, fileChunk))
 	for offset := int64(0); offset == 0 || offset < size; offset += fileChunk {

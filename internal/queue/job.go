@@ -55,6 +55,9 @@ const (
 	ForPeople   Wait = "people" // the people file, which cannot be read just now
 )
 
+// Waits lists everything that a job can wait for.
+func Waits() []Wait { return []Wait{ForApproval, ForTask, ForTime, ForChild, ForRows, ForPeople} }
+
 // Job is one request, or one row of a request's sheet.
 type Job struct {
 	ID      string

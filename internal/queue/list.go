@@ -52,11 +52,7 @@ func (q *Queue) Jobs(ctx context.Context, filter Filter) (jobs []*Job, next int6
 		found = found[:filter.Limit]
 		next = int64(found[filter.Limit-1].Score)
 	}
-	ids := make([]string, len(found))
-	for i, entry := range found {
-		ids[i], _ = entry.Member.(string)
-	}
-	jobs, err = q.load(ctx, ids)
+	jobs, err = q.load(ctx, members(found))
 	return slices.DeleteFunc(jobs, func(j *Job) bool { return filter.State != "" && j.State != filter.State }), next, err
 }
 

@@ -3,8 +3,6 @@ package queue
 import (
 	"cmp"
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"slices"
 	"time"
 )
@@ -127,8 +125,7 @@ func (l MailList) Among(ctx context.Context, ids []string) (map[string]bool, err
 func shortIDs(ids []string) []string {
 	short := make([]string, len(ids))
 	for i, id := range ids {
-		sum := sha256.Sum256([]byte(id))
-		short[i] = hex.EncodeToString(sum[:10])
+		short[i] = IDOf([]byte(id))
 	}
 	return short
 }

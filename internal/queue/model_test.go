@@ -103,7 +103,7 @@ func TestModel(t *testing.T) {
 	}
 	paid := 0
 	rapid.Check(t, func(t *rapid.T) {
-		namespace := engine.NewID()
+		namespace := queue.NewID()
 		q, err := queue.Open(context.Background(), queue.Options{URL: server.URL, Namespace: namespace, Lease: time.Hour})
 		must(t, err)
 		defer q.Close()
@@ -155,9 +155,9 @@ func amount(t *rapid.T) []value.Pair {
 
 func (m *model) request(t *rapid.T) {
 	p, given := rapid.SampledFrom(m.Settings.Processes).Draw(t, "process"), amount(t)
-	checked, err := engine.Check(m.Settings, p, given, nil)
+	checked, err := engine.Check(context.Background(), m.Settings, p, given, nil)
 	must(t, err)
-	entry, err := m.Entry(m.ctx, engine.Request{ID: engine.NewID(), From: aiko, Process: p, Checked: checked})
+	entry, err := m.Entry(m.ctx, engine.Request{ID: queue.NewID(), From: aiko, Process: p, Checked: checked})
 	must(t, err)
 	_, err = m.Add(m.ctx, "model", entry)
 	must(t, err)
@@ -263,7 +263,7 @@ func (m *model) answer(t *rapid.T) {
 	tokens := append([]string{""}, b.tokens...)
 	token := tokens[max(len(tokens)-1-rapid.SampledFrom([]int{0, 0, 0, 1}).Draw(t, "token"), 0)]
 	r := engine.Reply{
-		ID: engine.NewID(), From: rapid.SampledFrom([]string{boss, boss, aiko, "ken@example.com"}).Draw(t, "from"), Allowed: true,
+		ID: queue.NewID(), From: rapid.SampledFrom([]string{boss, boss, aiko, "ken@example.com"}).Draw(t, "from"), Allowed: true,
 		Text: rapid.SampledFrom([]string{"approve", "approve", "reject", "amount: 7"}).Draw(t, "text"), Ref: notice.Ref{Job: j.ID, Token: token},
 	}
 	for range 2 { // the mail may be delivered twice

@@ -66,7 +66,7 @@ func wireNotices(notices []Notice) []wireNotice {
 	wire := make([]wireNotice, len(notices))
 	for i, n := range notices {
 		wire[i] = wireNotice{
-			ID: newToken(), Event: n.Event, Job: n.Job, To: n.To, Content: n.Content,
+			ID: NewID(), Event: n.Event, Job: n.Job, To: n.To, Content: n.Content,
 			Mailbox: storedMailbox(n.Mailbox), Urgent: n.Urgent, Files: n.Files, Once: n.Once, Caps: n.Caps, Starts: n.Starts,
 		}
 	}
@@ -83,7 +83,7 @@ func decodeNotice(id string, h map[string]string) Notice {
 
 // storedMailbox gives the main mailbox one spelling, the empty one.
 func storedMailbox(name string) string {
-	if name == "main" {
+	if name == mainMailbox {
 		return ""
 	}
 	return name

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"crypto/rand"
+	"crypto/sha256"
 	"crypto/x509"
 	"encoding/hex"
 	"strconv"
@@ -107,11 +108,20 @@ func (q *Queue) Wake(ctx context.Context, stage string) <-chan struct{} {
 
 func (q *Queue) key(parts ...string) string { return q.prefix + strings.Join(parts, ":") }
 
-// newToken returns 80 random bits.
-func newToken() string {
-	var token [10]byte
-	_, _ = rand.Read(token[:]) // never fails
-	return hex.EncodeToString(token[:])
+// idBytes is how much an id or a token holds: 80 bits.
+const idBytes = 10
+
+// NewID returns a random id or token.
+func NewID() string {
+	var id [idBytes]byte
+	_, _ = rand.Read(id[:]) // never fails
+	return hex.EncodeToString(id[:])
+}
+
+// IDOf returns an id that is always the same for the same data.
+func IDOf(data []byte) string {
+	sum := sha256.Sum256(data)
+	return hex.EncodeToString(sum[:idBytes])
 }
 
 func number(text string) int {

@@ -13,7 +13,7 @@ type Seat struct {
 // KeepSeat lets a session go on holding the seat of a job from Claim after that job has let go of it.
 // It returns ErrConflict if the job is no longer the caller's, or has no seat.
 func (q *Queue) KeepSeat(ctx context.Context, job *Job) (*Seat, error) {
-	seat := &Seat{Licence: job.Licence, session: "session:" + newToken()}
+	seat := &Seat{Licence: job.Licence, session: "session:" + NewID()}
 	if _, err := q.holdSeat(ctx, seat, args{"id": job.ID, "token": job.token}); err != nil {
 		return nil, err
 	}

@@ -53,10 +53,25 @@ type Stage struct {
 	Error  string
 }
 
-// Beat records that a stage ran on host: with problem nil, that it could do its work.
+// Stages lists the stages in the order that a mail passes them.
+func Stages() []string { return []string{"dispatch", "work", "send"} }
+
+// Beat records that a stage ran on host: with problem nil, that it could do its work. A `send` that does not expect
+// records turns them off.
 func (q *Queue) Beat(ctx context.Context, stage, host string, serves []string, problem error) error {
-	arguments := args{"stage": stage, "host": host}.with("serves", serves, len(serves) > 0).
-		with("without_records", true, stage == "send" && !q.expectsRecords.Load())
+	arguments := args{}.with("without_records", true, stage == "send" && !q.expectsRecords.Load())
+	return q.beat(ctx, arguments, stage, host, serves, problem)
+}
+
+// GuestBeat is Beat for a user's own program, which cannot know whether there are records.
+func (q *Queue) GuestBeat(ctx context.Context, stage, host string, serves []string, problem error) error {
+	return q.beat(ctx, args{}, stage, host, serves, problem)
+}
+
+func (q *Queue) beat(ctx context.Context, arguments args, stage, host string, serves []string, problem error) error {
+	arguments["stage"] = stage
+	arguments["host"] = host
+	arguments.with("serves", serves, len(serves) > 0)
 	if problem != nil {
 		arguments["error"] = problem.Error()
 	}
@@ -88,7 +103,7 @@ func (q *Queue) Status(ctx context.Context, processes ...string) (*Status, error
 	notice := pipe.ZRangeWithScores(ctx, q.key("outbox"), 0, 0)
 	failed := pipe.ZRangeWithScores(ctx, q.key("failed"), 0, 0)
 	stages := map[string]*redis.MapStringStringCmd{}
-	for _, name := range []string{"dispatch", "work", "send"} {
+	for _, name := range Stages() {
 		stages[name] = pipe.HGetAll(ctx, q.key("stage", name))
 	}
 	if err := q.exec(ctx, pipe); err != nil {
@@ -167,10 +182,14 @@ type Hour struct {
 
 // Day returns the last 24 hours, oldest first.
 func (q *Queue) Day(ctx context.Context) ([]Hour, error) {
+	now, err := q.client.Time(ctx).Result()
+	if err != nil {
+		return nil, q.explain(err)
+	}
 	hours := make([]Hour, 24)
 	names := make([]string, 24)
 	for i := range hours {
-		start := time.Now().Truncate(time.Hour).Add(time.Duration(i-23) * time.Hour)
+		start := now.Truncate(time.Hour).Add(time.Duration(i-23) * time.Hour)
 		hours[i] = Hour{start, map[State]int{}}
 		names[i] = strconv.FormatInt(start.Unix()/3600, 10)
 	}

@@ -2,8 +2,6 @@ package queue
 
 import (
 	"context"
-	"crypto/sha256"
-	"encoding/hex"
 	"fmt"
 	"reflect"
 	"slices"
@@ -194,7 +192,7 @@ func (q *Queue) wireChange(job *Job, change Change) *wireChange {
 	wire.Twins = wire.fields["twins"]
 	wire.Set, wire.Unset = job.changes(wire.fields)
 	if job.token == "" {
-		wire.Op = newToken()
+		wire.Op = NewID()
 	} else { // A holder's is the same for every try at this change.
 		wire.Op = job.token + ":" + strconv.Itoa(job.Version)
 	}
@@ -216,6 +214,5 @@ func (q *Queue) wireNext(change *wireChange, next *Worker) *wireWorker {
 	if change.Token == "" || next == nil || len(next.Serves) == 0 || !replicated {
 		return nil
 	}
-	sum := sha256.Sum256([]byte(change.Op))
-	return q.wireWorker(*next, hex.EncodeToString(sum[:10]))
+	return q.wireWorker(*next, IDOf([]byte(change.Op)))
 }

@@ -91,6 +91,8 @@ func TestTurningRecordsOnAndOff(t *testing.T) {
 
 	r.pair = pair{}
 	r.configure("")
+	must(t, r.q.GuestBeat(t.Context(), "send", "host", nil, nil))
+	equal(t, len(r.keys("records")), 1)
 	must(t, r.q.Beat(t.Context(), "send", "host", nil, nil))
 	unrecorded := r.finish(queue.Job{Process: "order"}, queue.Completed)
 	r.purge()

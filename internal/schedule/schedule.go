@@ -66,7 +66,7 @@ func startLatest(ctx context.Context, e engine.Engine, p *settings.Process, mark
 	if due.IsZero() {
 		return nil
 	}
-	checked, err := engine.CheckContext(ctx, e.Settings, p, nil, nil)
+	checked, err := engine.Check(ctx, e.Settings, p, nil, nil)
 	if err != nil {
 		return err
 	}

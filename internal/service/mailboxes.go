@@ -13,7 +13,6 @@ import (
 	"github.com/mailrun/mailrun/internal/alert"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/service/backoff"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -91,22 +90,13 @@ func (r *mailboxRun) rest(ctx context.Context, allServed <-chan struct{}) bool {
 }
 
 func (r *mailboxRun) follow(ctx context.Context) error {
-	retry := backoff.Doubling{First: firstRetry, Longest: lastRetry}
-	logged := ""
-	for failures := 1; ; failures++ {
+	tries := retrying{stage: r.Stage}
+	for {
 		began := time.Now()
 		if err := r.try(ctx); err != nil || r.failure == nil {
 			return err
 		}
-		if time.Since(began) > time.Minute {
-			failures = 1
-			logged = ""
-		}
-		if r.failure.Error() != logged {
-			logged = r.failure.Error()
-			zerolog.Ctx(ctx).Error().Str("stage", r.Stage).Err(r.failure).Msg("will keep trying")
-		}
-		if !Sleep(ctx, retry.After(failures)) {
+		if !tries.await(ctx, began, r.failure) {
 			return nil
 		}
 	}

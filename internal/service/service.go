@@ -7,25 +7,16 @@ import (
 	"os"
 	"time"
 
-	"github.com/rs/zerolog"
-
 	"github.com/mailrun/mailrun/internal/alert"
 	"github.com/mailrun/mailrun/internal/queue"
-	"github.com/mailrun/mailrun/internal/service/backoff"
 	"github.com/mailrun/mailrun/internal/settings"
-)
-
-const (
-	firstRetry = 250 * time.Millisecond
-	lastRetry  = 5 * time.Second
 )
 
 // Run connects to Redis and calls work, recording its error as the stage's last. With follow, it calls work again
 // after any error but wrong settings, until ctx ends. The end of ctx is no error.
 func Run(ctx context.Context, s *settings.Settings, name string, follow bool, work func(*queue.Queue) error) error {
-	retry := backoff.Doubling{First: firstRetry, Longest: lastRetry}
-	logged := ""
-	for failures := 1; ; failures++ {
+	tries := retrying{stage: name}
+	for {
 		began := time.Now()
 		err := once(ctx, s, name, work)
 		if ctx.Err() != nil && (follow || errors.Is(err, context.Canceled)) {
@@ -34,15 +25,7 @@ func Run(ctx context.Context, s *settings.Settings, name string, follow bool, wo
 		if err == nil || !follow || settings.Wrong(err) {
 			return err
 		}
-		if time.Since(began) > time.Minute {
-			failures = 1
-			logged = ""
-		}
-		if err.Error() != logged {
-			zerolog.Ctx(ctx).Error().Str("stage", name).Err(err).Msg("will keep trying")
-			logged = err.Error()
-		}
-		if !Sleep(ctx, max(retry.After(failures)-time.Since(began), firstRetry)) { // a try that timed out has waited already
+		if !tries.await(ctx, began, err) {
 			return nil
 		}
 	}

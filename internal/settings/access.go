@@ -1,8 +1,6 @@
 package settings
 
 import (
-	"net/netip"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -75,7 +73,7 @@ func (s *Settings) prepareAccess(c checker) {
 
 func (a *Access) prepareHolders(c checker, s *Settings) {
 	a.TokenFile = s.absolute(a.TokenFile)
-	checkSecretPlace(c, "token", a.Token())
+	c.add(a.Token().Check("token"))
 	c.need(a.HasToken() || len(a.People) > 0, "token_env", "is missing: name the variable that holds the token, or give token_file or people")
 	c.need(!a.HasToken() || a.People == nil, "people", "a block is for a token or for people: make it two blocks")
 	c.need(len(a.People) == 0 || s.OIDC != nil, "people", "they sign in through [oidc], which is missing")
@@ -93,28 +91,10 @@ func (a *Access) prepareRole(c checker, s *Settings) {
 
 func (o *OIDC) prepare(c checker, s *Settings) {
 	o.ClientSecretFile = s.absolute(o.ClientSecretFile)
-	c.need(isSafeURL(o.Issuer), "issuer", `give the issuer's https:// address, as in "https://accounts.google.com"; http:// is for loopback only`)
+	c.need(auth.IsPrivateURL(o.Issuer), "issuer", `give the issuer's https:// address, as in "https://accounts.google.com"; http:// is for loopback only`)
 	c.need(o.ClientID != "", "client_id", "is missing: give the id under which the console is registered with the issuer")
 	c.need(o.ClientSecret() != auth.Secret{}, "client_secret_env", "is missing: name the variable that holds the client secret, or give client_secret_file")
-	checkSecretPlace(c, "client_secret", o.ClientSecret())
-	c.need(o.RedirectURL == "" || isSafeURL(o.RedirectURL) && strings.HasSuffix(o.RedirectURL, SignInCallback),
+	c.add(o.ClientSecret().Check("client_secret"))
+	c.need(o.RedirectURL == "" || auth.IsPrivateURL(o.RedirectURL) && strings.HasSuffix(o.RedirectURL, SignInCallback),
 		"redirect_url", "write the console's https:// address, followed by %s", SignInCallback)
-}
-
-// checkSecretPlace never repeats a wrong variable's name, which may be the secret itself.
-func checkSecretPlace(c checker, key string, secret auth.Secret) {
-	const variableLetters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_"
-	c.need(secret.Env == "" || secret.File == "", key+"_env", "give it or %s_file, not both", key)
-	c.need(strings.Trim(secret.Env, variableLetters) == "", key+"_env", "must be the name of an environment variable, not the secret itself")
-}
-
-// isSafeURL reports whether secrets may be sent to an address.
-func isSafeURL(address string) bool {
-	parsed, err := url.Parse(address)
-	if err != nil || parsed.Hostname() == "" || parsed.User != nil {
-		return false
-	}
-	ip, _ := netip.ParseAddr(parsed.Hostname()) // a name is no loopback address
-	isLoopback := parsed.Hostname() == "localhost" || ip.IsLoopback()
-	return parsed.Scheme == "https" || parsed.Scheme == "http" && isLoopback
 }

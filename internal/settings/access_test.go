@@ -12,7 +12,7 @@ func TestWrongAccessIsNamed(t *testing.T) {
 		`access = [{name = "erp", token_env = "T"}]`:                                                                  `role: write "submit"`,
 		`access = [{name = "console", token_env = "T", role = "view"}]`:                                               "keeps this name",
 		`access = [{name = "erp", token_env = "pasted-secret", role = "view"}]`:                                       "not the secret itself",
-		`access = [{name = "erp", token_env = "T", token_file = "t", role = "view"}]`:                                 "not both",
+		`access = [{name = "erp", token_env = "T", token_file = "t", role = "view"}]`:                                 "keep one",
 		`access = [{name = "erp", token_env = "T", role = "view", processes = []}]`:                                   "name at least one",
 		`access = [{name = "erp", token_env = "T", role = "view", processes = ["pya"]}]`:                              `no process "pya"`,
 		`access = [{name = "a", token_env = "T", role = "view"}, {name = "a", token_env = "U", role = "view"}]`:       "two blocks",

@@ -83,16 +83,13 @@ func (a Addresses) tidy(exact bool) error {
 		group, isGroup := people.Entry(entry).Group()
 		domain, isDomain := strings.CutPrefix(entry, "*@")
 		switch {
-		case IsAddress(entry), isGroup && isName(group):
+		case people.IsAddress(entry), isGroup && isName(group):
 		case exact:
 			return fmt.Errorf("%q is not a bare address: write one such as ops@example.com", typed)
-		case entry == "*", isDomain && IsAddress("x@"+domain):
+		case entry == "*", isDomain && people.IsAddress("x@"+domain):
 		default:
 			return fmt.Errorf("%q is not understood: write an address, *@domain, * or a @group of the people file", typed)
 		}
 	}
 	return nil
 }
-
-// IsAddress reports whether text is one bare address.
-func IsAddress(text string) bool { return people.IsAddress(text) }

@@ -12,6 +12,8 @@ import (
 
 	"golang.org/x/text/encoding"
 
+	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings/hours"
 	"github.com/mailrun/mailrun/internal/text/charset"
@@ -75,9 +77,9 @@ func (c checker) positive(key string, d Duration) {
 	c.need(d.Duration > 0, key, "must be more than zero")
 }
 
-func (c checker) encoding(label string) encoding.Encoding {
+func (c checker) encoding(key, label string) encoding.Encoding {
 	enc, known := charset.Lookup(label)
-	c.need(known, "charset", `%q is not known: write one such as "utf-8", "shift_jis" or "windows-1252"`, label)
+	c.need(known, key, `%q is not known: write one such as "utf-8", "shift_jis" or "windows-1252"`, label)
 	return enc
 }
 
@@ -113,7 +115,7 @@ func (s *Settings) prepareTop(c checker) {
 	c.need(err == nil, "address", `give the robot's own address, as in "Robot <robot@example.com>"`)
 	c.need(len(s.Admins) > 0, "admins", `list who gets alerts, as in ["ops@example.com"]`)
 	c.in("admins: ").add(Addresses(s.Admins).tidy(true))
-	c.need(isLanguage(s.Language), "language", languageFix)
+	c.need(catalog.IsLanguage(s.Language), "language", languageFix)
 	for name, seats := range s.Licences {
 		c.need(isName(name), "licences", nameFix)
 		c.need(seats > 0, "licences."+name, "write a whole number of 1 or more")
@@ -141,7 +143,7 @@ func (s *Settings) prepareServers(c checker) {
 	r.PasswordFile = s.absolute(r.PasswordFile)
 	r.CAFile = s.absolute(r.CAFile)
 	c.need(r.CAFile == "" || strings.HasPrefix(r.URL, "rediss"), "redis.ca_file", "it is for TLS: start url with rediss://")
-	c.need(r.PasswordEnv == "" || r.PasswordFile == "", "redis.password_env", "give it or password_file, not both")
+	c.add(auth.Secret{Env: r.PasswordEnv, File: r.PasswordFile}.Check("redis.password"))
 	c.need(!strings.ContainsAny(r.Namespace, "{} \t\r\n"), "redis.namespace", "leave out braces and spaces")
 	c.need(r.WaitReplicas >= 0, "redis.wait_replicas", "write 0 or more")
 }

@@ -66,18 +66,6 @@ func (s *Settings) MayWrite(name, address string) (bool, error) {
 	return s.Admits(allowed, address)
 }
 
-// MailSecrets lists where the passwords and OAuth secrets of every mailbox are kept.
-func (s *Settings) MailSecrets() []auth.Secret {
-	var secrets []auth.Secret
-	for _, m := range s.Mailboxes {
-		secrets = slices.Concat(secrets, m.IMAP.Secrets(), m.SMTP.Secrets(), m.OAuth.Secrets())
-		if m.Graph != nil {
-			secrets = append(secrets, m.Graph.OAuth.Secrets()...)
-		}
-	}
-	return secrets
-}
-
 // NeedReading refuses settings in which a mailbox has no server to be read from.
 func (s *Settings) NeedReading() error {
 	return s.needServer("imap", func(m *Mailbox) string { return m.IMAP.Host })
@@ -104,8 +92,14 @@ func (s *Settings) needServer(table string, host func(*Mailbox) string) error {
 
 // IsMicrosoft reports whether the mailbox is known to be at Microsoft 365.
 func (m *Mailbox) IsMicrosoft() bool {
-	host := strings.ToLower(m.IMAP.Host)
-	return m.Graph != nil || m.Senders.Verify == "microsoft365" || strings.HasPrefix(host, "outlook.office")
+	return m.HasMicrosoftServer() || m.Senders.Verify == "microsoft365"
+}
+
+// HasMicrosoftServer reports whether the mailbox is read straight from one of Microsoft's clouds.
+func (m *Mailbox) HasMicrosoftServer() bool {
+	domains := []string{"office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn"}
+	host := "." + strings.ToLower(m.IMAP.Host)
+	return m.Graph != nil || slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
 }
 
 // IsMain reports whether this is the top level's mailbox.

@@ -89,6 +89,36 @@ func (s *Settings) Named() []string {
 	return named
 }
 
+// NamedGroups lists the groups that the settings name, wherever they do.
+func (s *Settings) NamedGroups() []string {
+	lists := []Addresses{s.Admins, s.Recipients.Allow}
+	for _, m := range s.Mailboxes {
+		lists = append(lists, m.Senders.Allow, m.Recipients.Allow)
+	}
+	for _, access := range s.Access {
+		lists = append(lists, access.People)
+	}
+	entries := Entries{}
+	for _, p := range s.Processes {
+		lists = append(lists, p.Senders)
+		if p.Match != nil {
+			lists = append(lists, p.Match.From)
+		}
+		entries = append(entries, p.ReportTo...)
+		for _, step := range p.Steps {
+			entries = append(entries, step.People()...)
+		}
+	}
+	groups := slices.Concat(lists...).Groups()
+	for _, entry := range entries {
+		if group, isGroup := entry.Group(); isGroup {
+			groups = append(groups, group)
+		}
+	}
+	groups = slices.DeleteFunc(groups, func(group string) bool { return group == "" }) // That is everyone.
+	return slices.Compact(slices.Sorted(slices.Values(groups)))
+}
+
 // ownPeople lists whom the robot may write to by default, apart from a mailbox's allowed senders.
 func (s *Settings) ownPeople() Addresses {
 	own := slices.Concat(s.Admins, s.Named())
@@ -100,7 +130,7 @@ func (s *Settings) ownPeople() Addresses {
 
 func (s *Settings) preparePeople(c checker) {
 	s.Charset = cmp.Or(s.Charset, "utf-8")
-	c.encoding(s.Charset)
+	c.encoding("charset", s.Charset)
 	if s.PeoplePath != "" {
 		s.PeoplePath = s.absolute(s.PeoplePath)
 		locale, _ := value.ParseLocale(s.Locale) // prepareTop reports a wrong one
@@ -109,6 +139,9 @@ func (s *Settings) preparePeople(c checker) {
 	s.needPeopleFor(c, "admins", s.Admins)
 	for _, m := range s.Mailboxes {
 		s.needPeopleFor(c, "senders.allow", m.Senders.Allow)
+		if !m.IsMain() {
+			s.needPeopleFor(c.in("mailbox %q: ", m.Name), "recipients.allow", m.Recipients.Allow)
+		}
 	}
 	s.needPeopleFor(c, "recipients.allow", s.Recipients.Allow)
 }

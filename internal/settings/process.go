@@ -106,7 +106,7 @@ func (p *Process) prepare(c checker, s *Settings) {
 	s.needPeopleFor(c, "senders", p.Senders)
 	p.Slots = cmp.Or(p.Slots, 1)
 	p.Charset = cmp.Or(p.Charset, s.Charset)
-	p.Encoding = c.encoding(p.Charset)
+	p.Encoding = c.encoding("charset", p.Charset)
 	p.prepareHours(c, s)
 	p.prepareFields(c, s)
 	p.preparePattern(c)
@@ -116,7 +116,7 @@ func (p *Process) prepare(c checker, s *Settings) {
 }
 
 func (p *Process) prepareAudience(c checker, s *Settings) {
-	c.need(p.Language == "" || isLanguage(p.Language), "language", languageFix)
+	c.need(p.Language == "" || catalog.IsLanguage(p.Language), "language", languageFix)
 	p.Language = cmp.Or(p.Language, s.Language)
 	events := []string{"received", "started", "status", "completed", "rejected", "failed", "cancelled"}
 	for _, event := range p.Notices {
@@ -125,8 +125,6 @@ func (p *Process) prepareAudience(c checker, s *Settings) {
 }
 
 const languageFix = `write "en" or "ja"`
-
-func isLanguage(code string) bool { return code == catalog.English || code == catalog.Japanese }
 
 // checkerFor says where a step is, in its problems. A process that is its own step has no other place.
 func (p *Process) checkerFor(step *Step) checker {

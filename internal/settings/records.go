@@ -5,6 +5,8 @@ import (
 	"net/url"
 	"strings"
 	"time"
+
+	"github.com/mailrun/mailrun/internal/mail/auth"
 )
 
 // Records is the [records] table.
@@ -75,7 +77,7 @@ func (s *Settings) prepareRecords(c checker) {
 func (s *Settings) prepareDatabase(c checker, r *Records) {
 	r.Database = cmp.Or(r.Database, "sqlite:records.db")
 	r.PasswordFile = s.absolute(r.PasswordFile)
-	c.need(r.PasswordEnv == "" || r.PasswordFile == "", "password_env", "give it or password_file, not both")
+	c.add(auth.Secret{Env: r.PasswordEnv, File: r.PasswordFile}.Check("password"))
 	if path, isSQLite := strings.CutPrefix(r.Database, "sqlite:"); isSQLite && path != "" {
 		r.SQLite = s.absolute(path)
 		return
@@ -98,7 +100,7 @@ func (s *Settings) prepareStore(c checker, r *Records) {
 	s3.Bucket, s3.Prefix, _ = strings.Cut(strings.TrimRight(place, "/"), "/")
 	s3.SecretKeyFile = s.absolute(s3.SecretKeyFile)
 	c.need(s3.Bucket != "", "files", `name the bucket, as in "s3://bucket/prefix"`)
-	c.need(s3.SecretKeyEnv == "" || s3.SecretKeyFile == "", "s3.secret_key_env", "give it or secret_key_file, not both")
+	c.add(auth.Secret{Env: s3.SecretKeyEnv, File: s3.SecretKeyFile}.Check("s3.secret_key"))
 	if s3.Endpoint != "" {
 		address, err := url.Parse(s3.Endpoint)
 		isWeb := err == nil && (address.Scheme == "https" || address.Scheme == "http") && address.Host != "" && address.User == nil

@@ -43,9 +43,8 @@ func (s *Step) prepareRobot(c checker) {
 	c.need(s.OutputCharset == "" || s.Command != nil || s.Stop != nil, "output_charset", "is for a step with a command: remove it")
 
 	if s.OutputCharset != "" {
-		enc, known := charset.Lookup(s.OutputCharset)
-		c.need(known, "output_charset", `%q is not known: write one such as "utf-8", "shift_jis" or "windows-1252"`, s.OutputCharset)
-		if known && s.Session {
+		enc := c.encoding("output_charset", s.OutputCharset)
+		if enc != nil && s.Session {
 			name, _ := htmlindex.Name(enc)
 			c.need(!strings.HasPrefix(name, "utf-16"), "output_charset", "a session cannot answer in UTF-16: have it print UTF-8")
 		}

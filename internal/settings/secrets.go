@@ -23,7 +23,7 @@ const ConsoleToken = "MAILRUN_CONSOLE_TOKEN"
 // jobVariables are set for each step. A worker that was itself started by a step must not pass its own on.
 var jobVariables = []string{
 	"MAILRUN_CONFIG", "MAILRUN_JOB", "MAILRUN_STEP", "MAILRUN_ATTEMPT", "MAILRUN_REVISION",
-	"MAILRUN_FROM", "MAILRUN_ROW", "MAILRUN_INPUT", "MAILRUN_OUTPUT", "MAILRUN_VALUES",
+	"MAILRUN_FROM", "MAILRUN_ROW", "MAILRUN_ROWS", "MAILRUN_INPUT", "MAILRUN_OUTPUT", "MAILRUN_VALUES",
 }
 
 // Environment is what steps and the alert command inherit: all but the secret variables and any outer job's.

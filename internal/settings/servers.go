@@ -71,7 +71,7 @@ func (r *Reading) prepare(c checker) {
 	c.need(!strings.EqualFold(r.Rejected, r.Inbox), "rejected", "must be another folder than the inbox")
 	c.positive("max_age", r.MaxAge)
 	c.positive("poll", r.Poll)
-	r.Encoding = c.encoding(r.Charset)
+	r.Encoding = c.encoding("charset", r.Charset)
 }
 
 func (s *Sending) prepare() {

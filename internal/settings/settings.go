@@ -129,14 +129,6 @@ func (s *Settings) Problem(key, format string, args ...any) error {
 	return &Error{[]string{s.Path + ": " + key + ": " + fmt.Sprintf(format, args...)}}
 }
 
-// Need refuses settings without a server that a stage cannot do without. table is "imap" or "smtp".
-func (s *Settings) Need(table string, account *auth.Account) error {
-	if account.Host == "" {
-		return s.Problem(table+".host", "is missing: give the server's name under [%s]", table)
-	}
-	return nil
-}
-
 // Process returns the process called name, or nil.
 func (s *Settings) Process(name string) *Process {
 	if i := slices.IndexFunc(s.Processes, func(p *Process) bool { return p.Name == name }); i >= 0 {

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -41,7 +42,7 @@ func (e *expectation) prepare(at place, s *settings.Settings) {
 	}
 	oneOf("process", e.Process, s.Names())
 	oneOf("state", e.State, append(texts(queue.States()), noJob))
-	oneOf("waiting_for", e.WaitingFor, texts([]queue.Wait{queue.ForApproval, queue.ForTask, queue.ForTime, queue.ForChild, queue.ForRows, queue.ForPeople}))
+	oneOf("waiting_for", e.WaitingFor, texts(queue.Waits()))
 	if e.Step != nil {
 		oneOf("step", *e.Step, stepNames(s))
 	}
@@ -49,13 +50,13 @@ func (e *expectation) prepare(at place, s *settings.Settings) {
 		oneOf("rows", outcome, slices.Sorted(maps.Keys(rowCounts(&queue.Rows{}))))
 	}
 	for _, address := range slices.Sorted(maps.Keys(e.Notices)) {
-		at.need(settings.IsAddress(address), "notices", `%q is not an address: write notices = { "aiko@example.com" = ["received"] }`, address)
+		at.need(people.IsAddress(address), "notices", `%q is not an address: write notices = { "aiko@example.com" = ["received"] }`, address)
 		for _, event := range e.Notices[address] {
 			oneOf("notices", event, events)
 		}
 	}
 	for _, address := range slices.Sorted(maps.Keys(e.Says)) {
-		at.need(settings.IsAddress(address), "says", `%q is not an address: write says = { "aiko@example.com" = "Ordered." }`, address)
+		at.need(people.IsAddress(address), "says", `%q is not an address: write says = { "aiko@example.com" = "Ordered." }`, address)
 	}
 }
 

@@ -255,7 +255,7 @@ func (l letter) bytes() []byte {
 	header.Set("From", l.from)
 	header.SetSubject(l.subject)
 	header.SetDate(time.Now())
-	header.SetMessageID(engine.NewID() + "@example.com")
+	header.SetMessageID(queue.NewID() + "@example.com")
 	for name, value := range l.headers {
 		header.Set(name, value)
 	}

@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
-	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/people"
 )
 
 // claims are what an issuer says about a person's address. Names such as preferred_username and upn look like
@@ -35,7 +35,7 @@ func (c claims) vouchedAddress(issuer string) (string, error) {
 		vouched = false
 	}
 	switch {
-	case vouched && settings.IsAddress(address):
+	case vouched && people.IsAddress(address):
 		return address, nil
 	case isEntra(issuer):
 		return "", catalog.AddressNotVouchedByEntra

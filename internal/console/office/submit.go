@@ -12,6 +12,7 @@ import (
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/unzip"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -112,7 +113,7 @@ func (o *Office) request(ctx context.Context, s Submission) (engine.Request, err
 		return r, err
 	}
 	given, unreadable := s.Values.pairs(p.Params, p.Locale)
-	r.Checked, err = engine.CheckContext(ctx, o.engine.Settings, p, given, r.Files)
+	r.Checked, err = engine.Check(ctx, o.engine.Settings, p, given, r.Files)
 	if err != nil {
 		return r, err
 	}
@@ -142,7 +143,7 @@ func (o *Office) checkRequester(p *settings.Process, from string) error {
 		return nil
 	case o.caller.Address != "" && from != o.caller.Address:
 		return catalog.Console("from: someone who has signed in can only ask in their own name, %s.", o.caller.Address)
-	case !settings.IsAddress(from):
+	case !people.IsAddress(from):
 		return catalog.Console("from: %q is not a bare mail address.", quoted(from))
 	}
 	allowed, err := s.Admits(s.Mailbox(p.Mailbox).Senders.Allow, from)

@@ -10,7 +10,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/demo/sandbox"
-	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/people"
 )
 
 const (
@@ -33,7 +33,7 @@ func (p *page) write(w http.ResponseWriter, r *http.Request) {
 	d := typed.Draft
 	d.Files = slices.DeleteFunc(slices.Clone(d.Files), func(file sandbox.File) bool { return !slices.Contains(form.Values["attach"], file.Name) })
 	d.Files = append(d.Files, form.files...)
-	if err == nil && !settings.IsAddress(d.From) {
+	if err == nil && !people.IsAddress(d.From) {
 		err = errors.New("write the sender's bare address under From")
 	}
 	p.send(w, r, d, err, view{Sample: typed})

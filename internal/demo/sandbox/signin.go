@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/demo/embedded"
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -29,7 +30,7 @@ func accountsOf(s *settings.Settings) (accounts []embedded.Account) {
 	var addresses []string
 	for _, access := range s.Access {
 		addresses = append(addresses, slices.DeleteFunc(slices.Clone(access.People), func(entry string) bool {
-			return !settings.IsAddress(entry) || strings.HasPrefix(entry, "*")
+			return !people.IsAddress(entry) || strings.HasPrefix(entry, "*")
 		})...)
 	}
 	if directory, err := s.People(); err == nil {

@@ -48,11 +48,6 @@ func (a *Account) Prepare(dir string) error {
 	return a.checkPrivacy()
 }
 
-// Secrets lists where the account's secrets are kept.
-func (a *Account) Secrets() []Secret {
-	return named(append(a.OAuth.Secrets(), a.password()))
-}
-
 // Addr is the server's host:port.
 func (a *Account) Addr() string { return net.JoinHostPort(a.Host, strconv.Itoa(a.Port)) }
 
@@ -87,7 +82,7 @@ func (a *Account) checkLogin() error {
 			return fmt.Errorf("oauth.%w", err)
 		}
 	}
-	return a.password().check("password")
+	return a.password().Check("password")
 }
 
 // checkPrivacy keeps passwords off the network, and tokens out of clear text altogether.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
@@ -90,24 +89,6 @@ func TestPrepareAnchorsPathsOnce(t *testing.T) {
 	must(t, a.Prepare(dir))
 	if a.CAFile != filepath.Join(dir, "ca") || a.OAuth.KeyFile != filepath.Join(dir, "key") || a.PasswordFile != "" {
 		t.Errorf("the paths are %q, %q and %q", a.CAFile, a.OAuth.KeyFile, a.PasswordFile)
-	}
-}
-
-func TestSecretVariables(t *testing.T) {
-	for settings, want := range map[string][]string{
-		`password_file = "p"`: {},
-		`password_env = "P"`:  {"P"},
-		`[oauth]; client_secret_env = "S"; refresh_token_env = "R"`: {"S", "R"},
-	} {
-		var got []string
-		for _, secret := range account(t, settings).Secrets() {
-			if secret.Env != "" {
-				got = append(got, secret.Env)
-			}
-		}
-		if !slices.Equal(got, want) {
-			t.Errorf("%s: %q", settings, got)
-		}
 	}
 }
 

@@ -36,14 +36,6 @@ type OAuth struct {
 func (o *OAuth) clientSecret() Secret { return Secret{o.ClientSecretEnv, o.ClientSecretFile} }
 func (o *OAuth) refreshToken() Secret { return Secret{o.RefreshTokenEnv, o.RefreshTokenFile} }
 
-// Secrets lists where the table's secrets are kept. A nil table has none.
-func (o *OAuth) Secrets() []Secret {
-	if o == nil {
-		return nil
-	}
-	return named([]Secret{o.clientSecret(), o.refreshToken()})
-}
-
 func (o *OAuth) anchor(dir string) {
 	anchor(dir, &o.ClientSecretFile, &o.KeyFile, &o.CertificateFile, &o.RefreshTokenFile)
 }
@@ -76,10 +68,10 @@ func (o *OAuth) check() error {
 	if o.TokenURL != "" && !IsPrivateURL(o.TokenURL) {
 		return errors.New("token_url: must be an https:// address with no login in it, since secrets are sent there; http:// is for loopback only")
 	}
-	if err := o.clientSecret().check("client_secret"); err != nil {
+	if err := o.clientSecret().Check("client_secret"); err != nil {
 		return err
 	}
-	return o.refreshToken().check("refresh_token")
+	return o.refreshToken().Check("refresh_token")
 }
 
 // checkFlow asks for the keys that the flow needs, and refuses those it would ignore.

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"slices"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -41,18 +40,14 @@ func (s Secret) Read() (string, error) {
 
 func (s Secret) named() bool { return s != Secret{} }
 
-// named leaves out the secrets for which no place is given.
-func named(secrets []Secret) []Secret {
-	return slices.DeleteFunc(secrets, func(s Secret) bool { return !s.named() })
-}
-
-// check refuses a secret kept in two places; key is its settings' name without _env or _file.
-func (s Secret) check(key string) error {
+// Check refuses a secret that is kept in two places, or written where its variable's name belongs. key is its
+// settings' name without _env or _file.
+func (s Secret) Check(key string) error {
 	if s.Env != "" && s.File != "" {
 		return fmt.Errorf("%[1]s_env: cannot be used together with %[1]s_file; keep one", key)
 	}
 	// A value that is no variable's name may be the secret itself, so it is not repeated.
-	if strings.ContainsFunc(s.Env, notInVariableName) {
+	if strings.ContainsFunc(s.Env, notInVariableName) && os.Getenv(s.Env) == "" {
 		return fmt.Errorf("%s_env: must be the name of an environment variable (letters, digits and _), not the secret itself", key)
 	}
 	return nil

@@ -13,6 +13,9 @@ const (
 	Japanese = "ja"
 )
 
+// IsLanguage reports whether code is one of them.
+func IsLanguage(code string) bool { return code == English || code == Japanese }
+
 // Text is one message in both languages. As an error it means that the request is wrong, not the system: it names
 // the cause and what the sender can do about it.
 type Text struct {

@@ -60,7 +60,7 @@ func situations(event string) []notice.Content {
 	for _, state := range queue.States() {
 		all = append(all, notice.Content{State: state})
 	}
-	for _, wait := range []queue.Wait{queue.ForApproval, queue.ForTask, queue.ForTime, queue.ForChild, queue.ForRows, queue.ForPeople} {
+	for _, wait := range queue.Waits() {
 		all = append(all, notice.Content{State: queue.Waiting, WaitsFor: wait})
 	}
 	return all

@@ -70,7 +70,7 @@ func (c *choice) considerZip(file File) {
 
 // consider reads a file, which came in the zip of that name if there is one.
 func (c *choice) consider(file File, zip string) {
-	if !isSheet(file.Name) {
+	if !Is(file.Name) {
 		return
 	}
 	tables, err := c.open(file)

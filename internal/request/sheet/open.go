@@ -35,8 +35,8 @@ func namedAsWorkbook(name string) bool { return namedAs(name, ".xlsx", ".xlsm", 
 
 func namedAsUnsupported(name string) bool { return namedAs(name, ".xlsb", ".numbers", ".gsheet") }
 
-// isSheet is false of the files that Excel and macOS keep beside an open workbook.
-func isSheet(name string) bool {
+// Is reports whether a file is named as a sheet. It is false of the files that Excel and macOS keep beside an open workbook.
+func Is(name string) bool {
 	if strings.HasPrefix(name, "~$") || strings.HasPrefix(name, "._") {
 		return false
 	}

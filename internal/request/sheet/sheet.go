@@ -99,7 +99,7 @@ type Result struct{ Status, Text string }
 // Candidate reports whether Read needs the attachment of this name. Zips count, and so do formats that cannot be
 // read, so that a refusal can name them.
 func Candidate(name string) bool {
-	return isSheet(name) || unzip.Is(name)
+	return Is(name) || unzip.Is(name)
 }
 
 // Read finds the one file and tab that has rows under the columns, and reads them. The error is a catalog.Text, or

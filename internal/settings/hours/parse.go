@@ -78,8 +78,9 @@ func (w *week) addRule(rule string) error {
 
 func (w *week) add(d time.Weekday, s span) {
 	if s.end < s.start {
-		next := (d + 1) % 7
-		w[next] = append(w[next], span{0, s.end})
+		if next := (d + 1) % 7; s.end > 0 { // Hours that end at midnight leave the next day free.
+			w[next] = append(w[next], span{0, s.end})
+		}
 		s.end = day
 	}
 	w[d] = append(w[d], s)

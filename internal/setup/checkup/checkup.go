@@ -46,7 +46,7 @@ func Run(ctx context.Context, s *settings.Settings) []Finding {
 	for i, box := range s.Mailboxes {
 		checks[i] = startMailboxCheck(ctx, &servers, box)
 	}
-	local := slices.Concat(overview(s), senders(s), recipients(s), mailboxes(s), schedules(s), secrets(s), certificates(s), templates(s), programs(s))
+	local := slices.Concat(overview(s), peopleFile(s), senders(s), recipients(s), mailboxes(s), schedules(s), secrets(s), certificates(s), templates(s), programs(s))
 	servers.Wait()
 	findings := slices.Concat(local, redis.findings, records.findings)
 	for _, check := range checks {

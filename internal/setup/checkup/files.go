@@ -1,7 +1,6 @@
 package checkup
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,12 +65,11 @@ func secrets(s *settings.Settings) []Finding {
 }
 
 func secretFiles(s *settings.Settings) []string {
-	paths := []string{s.Redis.PasswordFile}
-	for _, box := range s.Mailboxes {
-		paths = append(paths, box.IMAP.PasswordFile, box.SMTP.PasswordFile)
-	}
+	paths := s.SecretFiles()
 	for _, oauth := range logins(s) {
-		paths = append(paths, oauth.ClientSecretFile, cmp.Or(oauth.KeyFile, oauth.CertificateFile), oauth.RefreshTokenFile)
+		if oauth.KeyFile != "" { // A certificate without its key is public.
+			paths = slices.DeleteFunc(paths, func(path string) bool { return path == oauth.CertificateFile })
+		}
 	}
 	if address, err := url.Parse(s.Redis.URL); err == nil {
 		if _, given := address.User.Password(); given || address.Query().Has("password") {

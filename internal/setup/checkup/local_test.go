@@ -135,3 +135,36 @@ func TestSecretsThatAnyoneCanRead(t *testing.T) {
 	found.has(checkup.Warning, "secrets", "mailrun.toml", "chmod 600")
 	found.omits("in-the-url")
 }
+
+func TestThePeopleFileIsRead(t *testing.T) {
+	r := newRig(t)
+	r.top = "people = \"people.csv\"\nadmins = [\"@ops\"]\nrecipients.allow = [\"@ops\", \"@staff\"]"
+	r.senders = "allow = [\"@staff\", \"aiko@office.test\"]\nverify = \"dkim\""
+	r.steps = `step = [{ name = "boss", approvers = ["aiko@office.test", "@finanse"] }]`
+	r.check().has(checkup.Problem, "people", "people.csv")
+
+	r.write("people.csv", "address,groups\naiko@office.test,staff\naiko@office.test,ops\n", 0o644)
+	r.check().has(checkup.Problem, "people", "row 3")
+
+	r.write("people.csv", "address,manager,groups\naiko@office.test,gone@office.test,staff finance\nken@office.test,,ops\n", 0o644)
+	found := r.check()
+	found.has(checkup.Warning, "people", "gone@office.test is not listed")
+	found.has(checkup.Warning, "people", "@finanse")
+	found.omits("group @staff")
+	found.atMost(checkup.OK, "recipients")
+
+	r.top = "people = \"people.csv\"\nadmins = [\"@ops\"]\nrecipients.allow = [\"ken@office.test\"]"
+	r.check().has(checkup.Warning, "recipients", "sender @staff")
+}
+
+func TestEverySecretsFileIsLookedAt(t *testing.T) {
+	needUnix(t)
+	r := newRig(t)
+	r.write("erp.token", "a long enough token", 0o644)
+	r.write("bank.password", "secret", 0o644)
+	r.top += "\naccess = [{ name = \"erp\", token_file = \"erp.token\", role = \"view\" }]"
+	r.steps = "command = [\"sh\"]\nsecrets = { BANK = \"bank.password\" }"
+	found := r.check()
+	found.has(checkup.Warning, "secrets", "erp.token", "chmod 600")
+	found.has(checkup.Warning, "secrets", "bank.password", "chmod 600")
+}

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -33,6 +34,28 @@ func inDomain(name string, domains ...string) bool {
 	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
 }
 
+// peopleFile reads the people file, which loading the settings does not.
+func peopleFile(s *settings.Settings) []Finding {
+	if s.PeoplePath == "" {
+		return nil
+	}
+	r := report{topic: "people"}
+	directory, err := s.People()
+	if err != nil {
+		r.fail(err)
+		return r.findings
+	}
+	for _, doubt := range directory.Doubts() {
+		r.add(Warning, "%s; correct %s", doubt, s.PeoplePath)
+	}
+	for _, group := range s.NamedGroups() {
+		if len(directory.Group(group)) == 0 {
+			r.add(Warning, "nobody is in the group @%s; correct its name, or add it to someone's groups in %s", group, s.PeoplePath)
+		}
+	}
+	return r.orOK("%s: %s", s.PeoplePath, Count(len(directory.All()), "address"))
+}
+
 func senders(s *settings.Settings) (findings []Finding) {
 	for _, box := range s.Mailboxes {
 		findings = append(findings, about(box, sendersOf(box))...)
@@ -42,7 +65,7 @@ func senders(s *settings.Settings) (findings []Finding) {
 
 func sendersOf(box *settings.Mailbox) []Finding {
 	r := report{topic: "senders"}
-	microsoft := box.Graph != nil || inDomain(box.IMAP.Host, "office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn")
+	microsoft := box.HasMicrosoftServer()
 	switch verify := box.Senders.Verify; {
 	case verify == "none":
 		r.add(Warning, `verify = "none" lets anyone who can mail the robot start and approve work under any name; `+
@@ -68,21 +91,39 @@ func sendersOf(box *settings.Mailbox) []Finding {
 
 func recipients(s *settings.Settings) []Finding {
 	r := report{topic: "recipients"}
-	r.reachable(s, "admin", "alerts", s.Admins)
+	r.reachable(s, "admin", "alerts", s.AdminAddresses())
 	r.reachable(s, "approver", "requests for approval", s.Named())
 	for _, entry := range s.Senders.Allow {
-		if !covers(slices.Concat(s.Recipients.Allow, s.Mailboxes[0].Recipients.Allow), entry) {
+		if !answerable(s, entry) {
 			r.add(Warning, "the sender %s can start work, but answers may be blocked; add it to recipients.allow", entry)
 		}
 	}
 	return r.orOK("every admin, approver and sender may be written to")
 }
 
+// answerable reports whether the main mailbox may write to everyone whom an entry of senders.allow stands for.
+func answerable(s *settings.Settings, entry string) bool {
+	main := s.Mailboxes[0]
+	addresses := []string{entry}
+	if group, isGroup := people.Entry(entry).Group(); isGroup {
+		directory, err := s.People()
+		if err != nil {
+			return true
+		}
+		addresses = directory.Group(group)
+	}
+	return !slices.ContainsFunc(addresses, func(address string) bool {
+		allowed, err := s.MayWrite(main.Name, address)
+		return err == nil && !allowed && !covers(slices.Concat(s.Recipients.Allow, main.Recipients.Allow), address)
+	})
+}
+
 func (r *report) reachable(s *settings.Settings, role, mail string, addresses []string) {
 	for _, address := range slices.Compact(slices.Sorted(slices.Values(addresses))) {
-		if strings.EqualFold(address, s.Robot.Address) {
+		allowed, err := s.Admits(s.Recipients.Allow, address)
+		if s.IsRobot(address) {
 			r.add(Problem, "the %s %s is the robot, which never mails itself, so gets no %s; name a person", role, address, mail)
-		} else if !s.Recipients.Allow.Allows(address) {
+		} else if !allowed && err == nil { // A broken people file is reported by itself.
 			r.add(Problem, "the %s %s would get no %s; add the address to recipients.allow", role, address, mail)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// redis returns the mailboxes that dispatch is known to have read before. It runs no script, since each marks the data's format.
+// redis returns the mailboxes that dispatch is known to have read before. It leaves the data's format unmarked.
 func (r *report) redis(ctx context.Context, s *settings.Settings) (dispatched map[string]bool) {
 	q, err := s.Queue(ctx)
 	if err != nil {

@@ -3,8 +3,6 @@ package checkup
 import (
 	"bytes"
 	"context"
-	"crypto/rand"
-	"encoding/hex"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/mail"
@@ -42,9 +40,7 @@ func sendTest(ctx context.Context, s *settings.Settings, box *settings.Mailbox, 
 	if err != nil {
 		return err
 	}
-	var id [10]byte
-	_, _ = rand.Read(id[:]) // It never fails.
-	n := queue.Notice{ID: hex.EncodeToString(id[:]), Event: notice.Message, To: to, Mailbox: box.Key(), Created: time.Now()}
+	n := queue.Notice{ID: queue.NewID(), Event: notice.Message, To: to, Mailbox: box.Key(), Created: time.Now()}
 	_, language := s.Reader(to, nil)
 	content := notice.Content{Language: language, Subject: catalog.TestMailSubject.In(language), Text: catalog.TestMailText.With(box.Robot.Address).In(language)}
 	var whole bytes.Buffer

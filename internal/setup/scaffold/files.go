@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"text/template"
 
+	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/templates"
 )
 
@@ -40,7 +41,7 @@ func (r *robot) recipes() []recipe {
 
 func unixRecipes() []recipe {
 	recipes := []recipe{{"deploy/crontab", "crontab", "", 0o644}, {"deploy/systemd/mailrun.service", "systemd/service", "run", 0o644}}
-	for _, stage := range []string{"dispatch", "work", "send"} {
+	for _, stage := range queue.Stages() {
 		for _, kind := range []string{"service", "timer"} {
 			recipes = append(recipes, recipe{"deploy/systemd/mailrun-" + stage + "." + kind, "systemd/" + kind, stage, 0o644})
 		}
