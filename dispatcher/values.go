@@ -38,8 +38,7 @@ func (d *decision) readValues(ctx context.Context) {
 // hearWithin hands a reply to the engine, with its values read as a request's are. Only the job knows which values and
 // which sheet to look for, so it is the whole hearing of a reply with a sheet that is held to the mail's budget.
 func (b *batch) hearWithin(ctx context.Context, d decision, r engine.Reply) (outcome string, err error) {
-	locale, _ := value.ParseLocale(b.Settings.Locale) // The settings have checked it.
-	r.Read = func(fields []value.Field) ([]value.Pair, []catalog.Text) {
+	r.Read = func(fields []value.Field, locale value.Locale) ([]value.Pair, []catalog.Text) {
 		reading, err := within(ctx, &budget{readingTime}, func(context.Context) (layout.Reading, error) {
 			return layout.Form{Fields: fields, Locale: locale}.Reply(d.mail), nil
 		})

@@ -1,6 +1,9 @@
 package main
 
-import "github.com/mailrun/mailrun/dispatcher"
+import (
+	"github.com/mailrun/mailrun/dispatcher"
+	"github.com/mailrun/mailrun/internal/text/clip"
+)
 
 type dispatchCmd struct {
 	Follow bool `xor:"mode" help:"Stay up, and take mail as it arrives."`
@@ -15,7 +18,7 @@ func (c *dispatchCmd) Run(a *app) error {
 	}
 	var verdicts table
 	if c.DryRun {
-		options.DryRun = func(v dispatcher.Verdict) { verdicts.add(v.Action, v.From, shorten(v.Subject, 40), v.Reason) }
+		options.DryRun = func(v dispatcher.Verdict) { verdicts.add(v.Action, v.From, clip.Characters(v.Subject, 40), v.Reason) }
 	}
 	err := dispatcher.Run(a.ctx, options)
 	a.printf("%s", verdicts)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/engine"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 type ignoredCmd struct {
@@ -17,7 +18,7 @@ func (c *ignoredCmd) Run(a *app) error {
 		t.add("WHEN", "FROM", "SUBJECT", "REASON")
 		for _, mail := range slices.Backward(mails) {
 			if !c.JSON {
-				t.add(clock(mail.At, e.Settings.Zone), mail.From, shorten(mail.Subject, 40), mail.Reason)
+				t.add(clock(mail.At, e.Settings.Zone), mail.From, clip.Characters(mail.Subject, 40), mail.Reason)
 			} else if err := a.printJSON(mail); err != nil {
 				return err
 			}

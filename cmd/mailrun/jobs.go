@@ -7,6 +7,7 @@ import (
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 type jobsCmd struct {
@@ -46,7 +47,7 @@ func (c *jobsCmd) Run(a *app) error {
 			if j.Parent != "" {
 				subject = "row " + strconv.Itoa(j.Row)
 			}
-			t.add(j.ID, clock(j.Created, e.Settings.Zone), j.Process, j.State, j.Step, j.From, shorten(subject, 30), shorten(j.Reason, 100))
+			t.add(j.ID, clock(j.Created, e.Settings.Zone), j.Process, j.State, j.Step, j.From, clip.Characters(subject, 30), clip.Characters(j.Reason, 100))
 			return nil
 		}))
 	})

@@ -7,6 +7,7 @@ import (
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/records"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 type mailsCmd struct {
@@ -33,7 +34,7 @@ func (c *mailsCmd) Run(a *app) error {
 		t := a.longTable("WHEN", "FROM", "SUBJECT", "ACTION", "JOB", "REASON")
 		defer t.flush()
 		return a.warnIfIncomplete(r.EachMail(a.ctx, query, func(m queue.Mail) error {
-			t.add(clock(m.At, e.Settings.Zone), m.From, shorten(m.Subject, 40), m.Action, m.Job, shorten(m.Reason, 100))
+			t.add(clock(m.At, e.Settings.Zone), m.From, clip.Characters(m.Subject, 40), m.Action, m.Job, clip.Characters(m.Reason, 100))
 			return nil
 		}))
 	})

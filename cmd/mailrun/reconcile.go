@@ -6,6 +6,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/records"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 type reconcileCmd struct {
@@ -62,7 +63,7 @@ func printUnknown(a *app, done records.Reconciled, zone *time.Location) {
 	var t table
 	t.add("ID", "CREATED", "PROCESS", "STEP", "FROM", "SUBJECT")
 	for _, j := range done.Unknown {
-		t.add(j.ID, clock(j.Created, zone), j.Process, j.Step, j.From, shorten(j.Subject, 40))
+		t.add(j.ID, clock(j.Created, zone), j.Process, j.Step, j.From, clip.Characters(j.Subject, 40))
 	}
 	a.printf("These jobs have failed as unknown. Find out what each did, then retry, skip or cancel it.\n%s\n", indent(t.String()))
 }
@@ -84,7 +85,7 @@ func printLost(a *app, done records.Reconciled, zone *time.Location) {
 		if j.Touched {
 			next = "work had begun: see above"
 		}
-		t.add(j.ID, clock(j.Created, zone), j.Process, string(j.State)+" "+j.Step, j.From, shorten(j.Subject, 40), mail, next)
+		t.add(j.ID, clock(j.Created, zone), j.Process, string(j.State)+" "+j.Step, j.From, clip.Characters(j.Subject, 40), mail, next)
 	}
 	a.printf("Redis lost these jobs before they ended. One may have gone on after it was last recorded, so check first.\n%s\n", indent(t.String()))
 }

@@ -6,7 +6,7 @@ import (
 	"time"
 	"unicode"
 
-	"golang.org/x/text/width"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
 
 // table lines up cells by their width on a terminal, where a kanji takes two columns.
@@ -24,28 +24,18 @@ func (t table) String() string {
 	widths := map[int]int{}
 	for _, row := range t {
 		for i, cell := range row {
-			widths[i] = max(widths[i], columns(cell))
+			widths[i] = max(widths[i], wide.Columns(cell))
 		}
 	}
 	var text strings.Builder
 	for _, row := range t {
 		var line string
 		for i, cell := range row {
-			line += cell + strings.Repeat(" ", widths[i]-columns(cell)+2)
+			line += cell + strings.Repeat(" ", widths[i]-wide.Columns(cell)+2)
 		}
 		text.WriteString(strings.TrimRight(line, " ") + "\n")
 	}
 	return text.String()
-}
-
-func columns(text string) (n int) {
-	for _, r := range text {
-		if kind := width.LookupRune(r).Kind(); kind == width.EastAsianWide || kind == width.EastAsianFullwidth {
-			n++
-		}
-		n++
-	}
-	return n
 }
 
 // printable keeps users' text from steering the terminal.
@@ -59,13 +49,6 @@ func printable(text string) string {
 		}
 		return r
 	}, text)
-}
-
-func shorten(text string, limit int) string {
-	if runes := []rune(text); len(runes) > limit {
-		return string(runes[:limit-1]) + "…"
-	}
-	return text
 }
 
 func indent(text string) string {

@@ -109,7 +109,7 @@ func TestAProgramStartsAJobAndFollowsIt(t *testing.T) {
 	r := started(t)
 	erp := r.as("erp")
 	path := erp.start(`{"process": "order", "from": "Aiko@example.com", "subject": "トナー\r\nBcc: x", "text": "rate: 9",
-		"params": {"amount": "1,200", "rate": 1.250}, "files": [{"name": "../見積.txt", "base64": "YmlsbA=="}]}`)
+		"params": {"amount": "1,200", "rate": 1.2340}, "files": [{"name": "../見積.txt", "base64": "YmlsbA=="}]}`)
 	r.work()
 	r.reply(path, boss, "approve\ncomment: fine")
 	r.work()
@@ -119,7 +119,7 @@ func TestAProgramStartsAJobAndFollowsIt(t *testing.T) {
 		Result string
 		Files  []struct{ ID, Name, Kind string }
 	}](erp.get(api.Root+path).is(200, `"by":"erp for aiko@example.com"`, `"log":""`))
-	if diff := cmp.Diff(map[string]string{"amount": "1200", "rate": "1.25", "voucher": "V-1"}, got.Params); diff != "" {
+	if diff := cmp.Diff(map[string]string{"amount": "1200", "rate": "1.234", "voucher": "V-1"}, got.Params); diff != "" {
 		t.Error(diff)
 	}
 	if got.State != queue.Completed || got.From != aiko || got.Subject != "トナー Bcc: x" || got.Result != "Ordered." || got.Approvals[0].Comment != "fine" {

@@ -78,7 +78,7 @@ func (b *Batch) count(s *sheet.Sheet, columns []value.Field) {
 	}
 	b.Totals = map[string]string{}
 	for _, column := range columns {
-		if column.Type == value.Integer || column.Type == value.Number {
+		if column.IsNumeric() {
 			b.Totals[column.Name] = sum(good, column.Name)
 		}
 	}

@@ -183,7 +183,7 @@ func (j *Job) filledForm(fields []value.Field, values, wrong map[string]string, 
 func form(fields []value.Field, language string) []notice.Param {
 	lines := make([]notice.Param, len(fields))
 	for i, field := range fields {
-		lines[i] = notice.Param{Name: field.Spelling(language), Hint: field.Hint().In(language), Required: field.Required && field.Default == ""}
+		lines[i] = notice.Param{Name: field.Spelling(language), Hint: field.Hint().In(language), Required: field.IsNeeded()}
 	}
 	return lines
 }

@@ -54,7 +54,7 @@ func (j *Job) FilesAfter(r Replied) (files []queue.File, needsSheet bool) {
 
 func (j *Job) correctionIn(r Replied, word reply.Word) correction {
 	var c correction
-	c.values, c.questions = r.values(j.fields())
+	c.values, c.questions = r.values(j.fields(), j.Spec.Locale)
 	attached, pictures := j.sortFiles(r)
 	if offered := j.Progress.Offered; offered != nil && (word == reply.Add || word == reply.Replace) {
 		attached = withNamesakes(offered.Files, attached)
@@ -242,7 +242,7 @@ func (j *Job) reread(fields []value.Field, known, wrong map[string]string, given
 	for _, field := range unreadable {
 		delete(result.Values, field.Name)
 		result.Wrong[field.Name] = ""
-		if !field.Required || field.Default != "" { // else Resolve has asked for it
+		if !field.IsNeeded() { // else Resolve has asked for it
 			result.Problems = append(result.Problems, field.Problem(catalog.GiveOneValue))
 		}
 	}

@@ -59,7 +59,7 @@ func (j *Job) handleAssignee(r Replied, reading reply.Reading) {
 	if step == nil {
 		step = &settings.Step{} // it has gone from the settings, and so have its values
 	}
-	given, problems := r.values(step.Gives)
+	given, problems := r.values(step.Gives, j.Spec.Locale)
 	files := r.attachments(true)
 	bringsSomething := len(given)+len(problems)+len(r.attachments(false)) > 0
 	if reading.Word != reply.Done && !bringsSomething {

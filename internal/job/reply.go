@@ -10,6 +10,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/layout"
 	"github.com/mailrun/mailrun/internal/request/reply"
 	"github.com/mailrun/mailrun/internal/request/value"
 )
@@ -32,8 +33,8 @@ type Reply struct {
 	// Unreadable is the cause, if the mail could not be read.
 	Unreadable string
 	// Read returns the values that the mail gives for fields, and what must be asked about them.
-	// If it is nil, they are the "name: value" lines of Text.
-	Read func(fields []value.Field) ([]value.Pair, []catalog.Text)
+	// If it is nil, they are read from Text alone.
+	Read func(fields []value.Field, locale value.Locale) ([]value.Pair, []catalog.Text)
 }
 
 // Replied is the arrival of a reply.
@@ -147,11 +148,12 @@ func (r Reply) arrival(now time.Time) time.Time {
 	return r.Arrived
 }
 
-func (r Reply) values(fields []value.Field) ([]value.Pair, []catalog.Text) {
+func (r Reply) values(fields []value.Field, locale value.Locale) ([]value.Pair, []catalog.Text) {
 	if r.Read == nil {
-		return value.Lines(r.Text, fields), nil
+		reading := layout.Form{Fields: fields, Locale: locale}.Text(r.Text)
+		return reading.Pairs(), nil
 	}
-	return r.Read(fields)
+	return r.Read(fields, locale)
 }
 
 // attachments returns the reply's files, with or without the pictures in its text. It leaves out the vCard that

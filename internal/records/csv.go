@@ -12,7 +12,6 @@ import (
 
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/sheet"
-	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
@@ -56,7 +55,7 @@ func (r *Reader) numbersOf(process string) (names []string) {
 		fields = append(fields, step.Gives...)
 	}
 	for _, field := range fields {
-		if field.Type == value.Integer || field.Type == value.Number {
+		if field.IsNumeric() {
 			names = append(names, field.Name)
 		}
 	}

@@ -97,10 +97,6 @@ func sampleOf(field value.Field) any {
 	return ""
 }
 
-func isNumeric(field value.Field) bool {
-	return field.Type == value.Integer || field.Type == value.Number
-}
-
 // nameOf returns the name that a node stands for, such as "amount" or "totals.yen", or "" if it is something else.
 func (s scope) nameOf(node ast.Node) string {
 	switch node := node.(type) {
@@ -143,7 +139,7 @@ func (s *survey) use(name string) {
 		s.uses = append(s.uses, name)
 	}
 	column, isTotal := strings.CutPrefix(name, totalsName+".")
-	summed := func(f value.Field) bool { return f.Name == column && isNumeric(f) }
+	summed := func(f value.Field) bool { return f.Name == column && f.IsNumeric() }
 	if isTotal && !slices.ContainsFunc(s.columns, summed) {
 		s.mistake = fmt.Errorf("%s: the sheet has no column %q of type integer or number", name, column)
 	}
@@ -181,7 +177,7 @@ func (s *survey) isNumber(node ast.Node) bool {
 	}
 	name := s.nameOf(node)
 	if i := slices.IndexFunc(s.fields, func(f value.Field) bool { return f.Name == name }); i >= 0 {
-		return isNumeric(s.fields[i])
+		return s.fields[i].IsNumeric()
 	}
 	return name == rowsName || strings.HasPrefix(name, totalsName+".")
 }

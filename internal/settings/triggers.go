@@ -87,7 +87,7 @@ func (p *Process) prepareSchedule(c checker, s *Settings) {
 	p.Timetable, err = timetable.Parse(p.Schedule, p.OnHoliday, p.Calendar, s.Zone)
 	c.add(err)
 	for _, param := range p.Params {
-		c.need(!param.Required || param.Default != "", "schedule", "the clock gives no values, and param %q is required: give it a default", param.Name)
+		c.need(!param.IsNeeded(), "schedule", "the clock gives no values, and param %q is required: give it a default", param.Name)
 	}
 	c.need(len(p.Columns) == 0, "schedule", "the clock brings no sheet: schedule another process, whose step runs `mailrun submit --attach`")
 }

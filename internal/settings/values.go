@@ -68,8 +68,7 @@ func (s *Settings) link(p *Process, path []string, linked map[*Process]bool) {
 func (p *Process) linkChild(c checker, step *Step, child *Process) {
 	known := slices.Concat(p.Params, p.givenBefore(step))
 	for _, param := range child.Params {
-		needed := param.Required && param.Default == ""
-		c.need(!needed || has(known, param.Name), "process", "%s requires %q, which is not a param here and no earlier step gives", child.Name, param.Name)
+		c.need(!param.IsNeeded() || has(known, param.Name), "process", "%s requires %q, which is not a param here and no earlier step gives", child.Name, param.Name)
 	}
 	given := child.Given(false)
 	for _, field := range step.Gives {

@@ -47,14 +47,12 @@ func spellNumber(number string, field value.Field, locale value.Locale) (text st
 	if strings.ContainsAny(number, "eE") {
 		return "", false
 	}
-	if !strings.Contains(number, ".") || field.Type != value.Integer && field.Type != value.Number {
+	if !strings.Contains(number, ".") || !field.IsNumeric() {
 		return number, true
 	}
 	number = strings.TrimSuffix(strings.TrimRight(number, "0"), ".")
 	if !strings.Contains(number, ".") {
 		return number, true
 	}
-	text = field.Show(number, catalog.English, locale)
-	read, err := field.Parse(text, locale)
-	return text, field.Type == value.Number && (err != nil || read == number) // the engine words an error
+	return locale.Spell(field, number), field.Type == value.Number
 }

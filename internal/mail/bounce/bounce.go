@@ -198,5 +198,5 @@ func oneLine(text string) string {
 		}
 		return r
 	}, strings.ToValidUTF8(text, "?"))
-	return cmp.Or(clip.Characters(strings.Join(strings.Fields(printable), " "), longestCause), "no cause is given")
+	return cmp.Or(clip.Line(printable, longestCause), "no cause is given")
 }

@@ -59,7 +59,7 @@ func retryAfter(header string) time.Duration {
 
 func (r *refusal) Error() string {
 	said := fmt.Sprint(r.status, " ", cmp.Or(r.code, http.StatusText(r.status)), " ", r.message)
-	text := clip.Characters(strings.Join(strings.Fields(said), " "), 400)
+	text := clip.Line(said, 400)
 	if fix := r.fix(); fix != "" {
 		return strings.TrimSuffix(text, ".") + "; " + fix
 	}

@@ -8,6 +8,7 @@ import (
 	"golang.org/x/net/html"
 
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/markup"
 )
 
 // write adds text, with white space collapsed as a browser does it.
@@ -59,12 +60,12 @@ func (p *page) breakLine() {
 
 // addPicture notes an image that travels with the mail (RFC 2392).
 func (p *page) addPicture(tag html.Token, l look) {
-	scheme, id, _ := strings.Cut(attribute(tag, "src"), ":")
+	scheme, id, _ := strings.Cut(markup.Attribute(tag, "src"), ":")
 	if !strings.EqualFold(scheme, "cid") || id == "" {
 		return
 	}
 	shown := line{text: string(appendUnescaped(nil, []byte(id), '%')), kind: picture, signed: l.hidden || l.signature}
-	width := cmp.Or(attribute(tag, "width"), parseStyle(attribute(tag, "style"))["width"])
+	width := cmp.Or(markup.Attribute(tag, "width"), markup.StyleOf(tag)["width"])
 	if pixels, err := strconv.ParseUint(strings.TrimSuffix(width, "px"), 10, 16); err == nil {
 		shown.width = int(pixels)
 	}

@@ -4,6 +4,8 @@ import (
 	"strconv"
 
 	"golang.org/x/net/html"
+
+	"github.com/mailrun/mailrun/internal/text/markup"
 )
 
 // span is how many more columns and rows than its own a table cell covers.
@@ -12,7 +14,7 @@ type span struct{ right, down int }
 func spanOf(tag html.Token) span {
 	const widest = 20
 	further := func(name string) int {
-		count, _ := strconv.Atoi(attribute(tag, name)) // anything else is 1
+		count, _ := strconv.Atoi(markup.Attribute(tag, name)) // anything else is 1
 		return max(count, 1) - 1
 	}
 	return span{right: min(further("colspan"), widest), down: further("rowspan")}

@@ -78,6 +78,10 @@ var (
 		"it is in or below the signature",
 		"署名の中またはその下にあります",
 	}
+	IsExample = Text{
+		"it is marked as an example",
+		"記入例です",
+	}
 	IsLogo = Text{
 		"it is a logo, or a picture in a signature or in history",
 		"ロゴ、または署名や引用部分の画像です",

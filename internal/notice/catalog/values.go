@@ -134,6 +134,10 @@ var (
 		"is not a number. Please write it in digits, such as 12000.",
 		"は数値として読み取れません。12000 のように数字でご記入ください。",
 	}
+	NumberInOtherUnit = Text{
+		"is not plainly in %s. Please write the number alone, in that unit.",
+		"は単位が%sかどうかを判断できません。その単位での数字だけをご記入ください。",
+	}
 	NumberIsPercentage = Text{
 		"is a percentage, and 15%% could mean 15 or 0.15. Please write the number without the %% sign.",
 		"は百分率のため、15%% が 15 か 0.15 かを判断できません。%% を付けずにご記入ください。",

@@ -17,6 +17,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/layout"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
 )
@@ -194,12 +195,16 @@ func TestAFormReadsBackAsItWasFilledIn(t *testing.T) {
 			form = append(form, notice.Param{Name: f.Title().In(language), Hint: f.Hint().In(language), Required: f.Required})
 		}
 		text := render(t, writer(t, language, nil), notice.Rejected, notice.Content{Kind: notice.Invalid, Correctable: true, Form: form}).Text
-		if read := value.Lines(text, fields); len(read) > 0 {
+		read := func(text string) []value.Pair {
+			reading := layout.Form{Fields: fields}.Text(text)
+			return reading.Pairs()
+		}
+		if read := read(text); len(read) > 0 {
 			t.Errorf("the unfilled form reads as %v:\n%s", read, text)
 		}
 		filled := strings.ReplaceAll(text, ": \n", ": 7\n")
 		want := []value.Pair{{Name: "amount", Value: "7"}, {Name: "due", Value: "7"}, {Name: "kind", Value: "7"}}
-		if diff := cmp.Diff(want, value.Lines(filled, fields)); diff != "" {
+		if diff := cmp.Diff(want, read(filled)); diff != "" {
 			t.Errorf("%s\n%s", diff, filled)
 		}
 	}

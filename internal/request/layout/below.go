@@ -42,7 +42,7 @@ func (r *reader) valueBelow(at int) int {
 			r.ask(l.Field, catalog.SeveralBelow.With(r.place(at).Text))
 		}
 		return end - at
-	case takesAnything(l.Field) || hasDigit(typed) || adjacent && !isSentence(typed):
+	case l.IsFreeText() || hasDigit(typed) || adjacent && !isSentence(typed):
 		r.doubt(l.Field, at, catalog.BelowUnclear.With(r.place(at).Text, r.place(below).Text))
 	}
 	return 1
@@ -61,7 +61,7 @@ func (r *reader) mayBeMoreOf(field value.Field, typed string, at int) bool {
 	if r.endsValue(at) || isHint(line) {
 		return false
 	}
-	return r.fits(field, value.Unlisted(line)) || takesAnything(field) && !looksLikeValue(typed) && !isSentence(line)
+	return r.fits(field, value.Unlisted(line)) || field.IsFreeText() && !looksLikeValue(typed) && !isSentence(line)
 }
 
 // writesBelow reports whether the value before this one stood below its label too.

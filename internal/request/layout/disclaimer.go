@@ -7,6 +7,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/text/clip"
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
 
 var (
@@ -56,7 +57,7 @@ func (r *reader) disclaimer(at int) int {
 // goesOn is false where next begins a notice of its own, straight below the sender's words.
 func goesOn(line, next string) bool {
 	const shortestWrapped = 45
-	return unicode.IsLower(firstRune(next)) || columns(line) >= shortestWrapped && speaksOfMail().MatchString(strings.ToLower(line))
+	return unicode.IsLower(firstRune(next)) || wide.Columns(line) >= shortestWrapped && speaksOfMail().MatchString(strings.ToLower(line))
 }
 
 func isDisclaimer(text string, belowSignature bool) bool {

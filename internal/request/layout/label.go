@@ -55,7 +55,7 @@ func (r *reader) labelWithTax(text string) (label, bool) {
 		if bare == text {
 			continue
 		}
-		if field, found := r.names.Find(bare); found && isNumeric(field) {
+		if field, found := r.names.Find(bare); found && field.IsNumeric() {
 			return label{Field: field}, true
 		}
 	}
@@ -102,7 +102,7 @@ func (r *reader) labelled(line string) (l label, typed string, found bool) {
 		return r.labelledPastRemark(line)
 	}
 	// In "【金額】（千円）5" the remark follows the label's own brackets.
-	if remark := remarkHead().FindStringSubmatch(typed); remark != nil && remark[0] != typed && !takesAnything(l.Field) {
+	if remark := remarkHead().FindStringSubmatch(typed); remark != nil && remark[0] != typed && !l.IsFreeText() {
 		l.remark += remark[1]
 		typed = typed[len(remark[0]):]
 	}
@@ -116,7 +116,7 @@ var arrow = lazy.Regexp(`^(?:[→⇒➡]|[-=]> |[:=] )[\s\x{3000}]*`)
 
 // withoutArrow reads "month: → April" and "month:- April". Before a number, a dash may be its minus.
 func withoutArrow(field value.Field, typed string) string {
-	if rest, found := strings.CutPrefix(typed, "- "); found && !isNumeric(field) && !takesProse(field) {
+	if rest, found := strings.CutPrefix(typed, "- "); found && !field.IsNumeric() && !takesProse(field) {
 		return trim(rest)
 	}
 	return typed[len(arrow().FindString(typed)):]
@@ -148,7 +148,7 @@ var (
 	harmlessRemark = lazy.Regexp(`^(?:(?:` + taxRemark + `|required|optional|mandatory|if any|if known|total|digits(?: only)?|numbers?(?: only)?` +
 		`|whole number|必須|任意|あれば|合計|総額|半角(?:英?数字)?|数字(?:のみ)?|整数|数値|(?:e\.g\.|ex\.|such as|例)[^()]*)[ ,、・/()]*)+$`)
 	currencyRemark = lazy.Regexp(`(?:in |単位:? ?)?(?:日本円|円|¥|yen|jpy)`)
-	otherValue     = lazy.Regexp(`\b(?:last|previous|prior|old|former|original|before|next|example|sample)\b|前回|前月|先月|前年|昨年|変更前|修正前|次回|旧|参考|記入例|^例$|^誤$`)
+	otherValue     = lazy.Regexp(`\b(?:last|before|next|example|sample)\b|記入例|^例$|^誤$`)
 	scaled         = lazy.Regexp(`[千万億]`)
 )
 
@@ -156,8 +156,8 @@ var (
 // known may be a scale or another currency, as in "金額（千円）".
 func keepsMeaning(field value.Field, remark string) bool {
 	remark = fold.String(remark)
-	if !isNumeric(field) {
-		return !otherValue().MatchString(remark)
+	if !field.IsNumeric() {
+		return !otherValue().MatchString(remark) && !value.IsOfAnotherTime(remark)
 	}
 	own := append(field.Spellings(), field.Unit.EN, field.Unit.JA)
 	if slices.ContainsFunc(own, func(word string) bool { return fold.String(word) == strings.TrimPrefix(remark, "in ") }) {

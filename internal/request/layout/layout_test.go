@@ -444,3 +444,25 @@ func FuzzText(f *testing.F) {
 		}
 	})
 }
+
+func TestEveryWayToWriteALine(t *testing.T) {
+	cases := map[string]string{}
+	for _, line := range []string{"month: April", " Month : April\r", "MONTH=April", "対象月：April", "対　象　月　＝　April", "・対象月：April", "- month: April",
+		"■ 対象月: April", "【対象月】April", "■【対象月】：April", "[month] April", "1. month: April", "①対象月：April", "*Month:* April", "*Month: *April",
+		"**month**: April", "*month: April*", "* month: April", "対象月（必須）：April", "ｍｏｎｔｈ：April"} {
+		cases["Hi,\n"+line+"\nThanks"] = "month=April"
+	}
+	check(t, cases)
+}
+
+func TestOnlyAMarkedRowIsAnExample(t *testing.T) {
+	check(t, map[string]string{
+		"branch\tyen\nSample kit\t5\nPens\t3":    "branch? yen?",
+		"branch\tyen\nExample Corp\t5":           "branch=Example Corp yen=5",
+		"branch\tyen\nExample: Kobe\t5\nNara\t3": "branch=Nara yen=3",
+	})
+}
+
+func TestAScaleBesideANumberIsNeverDropped(t *testing.T) {
+	check(t, map[string]string{"yen: 5 ※単位は百円": "yen!", "yen: 5 ← in hundreds": "yen!", "yen: 5 ← thanks": "yen=5"})
+}

@@ -8,6 +8,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
 
 // nameAndValue reads the plain form, "name: value".
@@ -54,20 +55,20 @@ func (r *reader) noColon(at int) int {
 	}
 	between := gap().FindString(rest)
 	typed := trim(rest[len(between):])
-	spaced := isBlank(firstRune(rest))
+	spaced := value.IsBlank(firstRune(rest))
 	// Japanese prose has no spaces, so there one is enough.
-	apart := between != "" || spaced && isWide(lastRune(strings.TrimSuffix(r.words(at), rest)))
+	apart := between != "" || spaced && wide.Is(lastRune(strings.TrimSuffix(r.words(at), rest)))
 	switch {
 	case typed == "":
 		return 0
 	case r.fits(l.Field, typed) && (apart || spaced || unicode.In(firstRune(rest), unicode.Digit, unicode.Sc)):
 		r.take(l, strings.TrimSuffix(typed, "."), at, "no colon")
 		return 1
-	case apart && takesAnything(l.Field) && (takesProse(l.Field) || !isSentence(typed)):
+	case apart && l.IsFreeText() && (takesProse(l.Field) || !isSentence(typed)):
 		return r.takeWithRest(l, typed, at, "no colon")
 	case apart && !isSentence(typed), r.fits(l.Field, strings.Trim(typed, looseMarks)) && !takesProse(l.Field),
 		spaced && at < r.closing && isProperName(typed) && l.Type != value.Email && !takesProse(l.Field),
-		spaced && takesAnything(l.Field) && !isSentence(typed) && r.isInList(at, typed):
+		spaced && l.IsFreeText() && !isSentence(typed) && r.isInList(at, typed):
 		r.doubtLine(l.Field, at)
 		return 1
 	}
@@ -123,7 +124,7 @@ func (r *reader) cutSpelling(line string) (field value.Field, rest string, found
 	rest = line
 	for range mostPieces {
 		after, spacedOut := strings.CutPrefix(rest, string(firstRune(rest)))
-		if !spacedOut || !isWide(firstRune(rest)) || !isBlank(firstRune(after)) {
+		if !spacedOut || !wide.Is(firstRune(rest)) || !value.IsBlank(firstRune(after)) {
 			break
 		}
 		field, found = r.names.Find(line[:len(line)-len(after)])
@@ -167,7 +168,7 @@ func (r *reader) statement(at int) int {
 	}
 	parts := statementForm().FindStringSubmatch(rest)
 	// Only a type can tell that "4月ではなく5月" is no single value.
-	if parts == nil || takesAnything(l.Field) || l.Type == value.Boolean || !r.fits(l.Field, parts[1]+parts[2]) {
+	if parts == nil || l.IsFreeText() || l.Type == value.Boolean || !r.fits(l.Field, parts[1]+parts[2]) {
 		return 0
 	}
 	r.take(l, parts[1]+parts[2], at, "statement")

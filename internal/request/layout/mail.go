@@ -151,7 +151,7 @@ func (f Form) accountForSignature(own *Reading, mail *parse.Mail) {
 	headed := len(own.Values) == 0 && len(signature) > 0 && isHeading(signature[0])
 	for field, v := range f.firstValues(f.Text(strings.Join(signature, "\n")).Values) {
 		v.Line = 0
-		unlikely := isNumeric(field) || field.Type == value.Date || len(own.Values) == 0 && !takesProse(field)
+		unlikely := field.IsNumeric() || field.Type == value.Date || len(own.Values) == 0 && !takesProse(field)
 		unlikely = unlikely && !isOnCards(field) && field.Type != value.Email
 		if (unlikely || headed) && !own.has(field.Name) && !f.knows(field) {
 			own.ask(field, catalog.OnlyInSignature.With(v.Text))

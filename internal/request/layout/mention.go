@@ -9,9 +9,11 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/clip"
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
 
 // spelling is one way to write a field's name, in lower case.
@@ -47,7 +49,7 @@ func (s spelling) cut(text string) (rest string, found bool) {
 
 // joinsWords reports whether two characters side by side are in one word. Japanese does not show where words end.
 func joinsWords(a, b rune) bool {
-	inWord := func(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_') && !isWide(r) }
+	inWord := func(r rune) bool { return (unicode.IsLetter(r) || unicode.IsDigit(r) || r == '_') && !wide.Is(r) }
 	return inWord(a) && inWord(b)
 }
 
@@ -96,7 +98,7 @@ func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
 	if typed == "" || len(name) > maxLabel {
 		return false
 	}
-	isLong := columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces
+	isLong := wide.Columns(name) > mostColumns || strings.Count(trim(name), " ") > mostSpaces
 	name = norm.NFKC.String(name)
 	for _, s := range r.spellings {
 		if !s.isIn(name) || r.inSignature(s.field, at) {
@@ -105,7 +107,7 @@ func (r *reader) doubtLongerLabel(name, typed string, at int) bool {
 		if isLong && (takesProse(s.field) || !r.fits(s.field, typed)) { // It may be a sentence with a colon in it.
 			continue
 		}
-		if r.fits(s.field, typed) || takesAnything(s.field) && at < r.closing && (takesProse(s.field) || !isSentence(typed) && !unicode.IsLower(firstRune(typed))) {
+		if r.fits(s.field, typed) || s.field.IsFreeText() && at < r.closing && (takesProse(s.field) || !isSentence(typed) && !unicode.IsLower(firstRune(typed))) {
 			r.doubtLine(s.field, at)
 			return true
 		}
@@ -131,7 +133,7 @@ var (
 	someOther  = lazy.Regexp(`(?:\b(?:this|that|last|next|previous|each|every|per|a|one|same|save the) |(?:前回|先月|前月|昨年)の?)$`)
 	connector  = lazy.Regexp(`^(?: ?[:=] ?| (?:is|was|are|of|will be|should be|to|on|by) | ?[はがを][、 ]?)`)
 	amountNext = lazy.Regexp(`(?i)^(?:about |around |約|税込|税抜)?(?:[\p{Sc}\\]|usd|eur|jpy)? ?-?\d`)
-	dateNext   = lazy.Regexp(`(?i)^(?:\d{1,4}[-/.年月]\d|令和|r\d|(?:the )?\d{1,2}(?:st|nd|rd|th)? (?:of )?` + monthName + `\b|` + monthName + ` \d)`)
+	dateNext   = lazy.Regexp(`(?i)^(?:\d{1,4}[-/.年月]\d|令和|r\d|(?:the )?\d{1,2}(?:st|nd|rd|th)? (?:of )?` + route.MonthName + `\b|` + route.MonthName + ` \d)`)
 	codeNext   = lazy.Regexp(`^(?:[A-Za-z#]*-?\d{3}|[A-Z]+-?\d|\d+[-/年月]|(?:Jan|Febr)uary|March|April|May|June|July|August|(?:Septem|Octo|Novem|Decem)ber)`)
 	nameNext   = lazy.Regexp(`^(?:\d|\p{Lu}\pL|[\p{Han}\p{Katakana}ー]{1,10}(?:です|でお願い|になります))`)
 	elsewhere  = lazy.Regexp(`^(?:以下|下記|上記|添付|別紙|別途|不要|未定|同様|空欄)`)
@@ -163,7 +165,7 @@ func (r *reader) doubtMentions(text string, at int) {
 // askAboutMixture asks about a code or a month that goes on to mention another field, as in "month: 2026-04 (yen 5000)".
 // The two cannot be told apart for certain.
 func (r *reader) askAboutMixture(field value.Field, typed string, at int) {
-	if !takesAnything(field) || takesProse(field) || len(typed) > maxLabel || !r.names.AnyIn(typed) || strings.Contains(typed, "://") {
+	if !field.IsFreeText() || takesProse(field) || len(typed) > maxLabel || !r.names.AnyIn(typed) || strings.Contains(typed, "://") {
 		return
 	}
 	typed = norm.NFKC.String(typed)
@@ -189,15 +191,15 @@ func (r *reader) standsByValue(s spelling, before, after string) bool {
 	next := trim(after[len(link):])
 	stated := strings.ContainsAny(link, ":=は") || link == " is "
 	switch {
-	case link == "" && !strings.HasPrefix(after, " ") && !isWide(lastRune(s.text)):
-		return isNumeric(s.field) && endsInNumber(before)
-	case isNumeric(s.field): // The name may be the unit, as in "5,000 yen".
+	case link == "" && !strings.HasPrefix(after, " ") && !wide.Is(lastRune(s.text)):
+		return s.field.IsNumeric() && endsInNumber(before)
+	case s.field.IsNumeric(): // The name may be the unit, as in "5,000 yen".
 		return !isLittleWord(s.text) && (amountNext().MatchString(next) || endsInNumber(before) && !isTimeSpan(before, after))
 	case s.field.Type == value.Date:
 		return dateNext().MatchString(next)
 	case s.field.Type == value.Boolean:
 		return strings.ContainsAny(link, ":=") && r.fits(s.field, firstWord(next))
-	case !takesAnything(s.field):
+	case !s.field.IsFreeText():
 		return r.fits(s.field, firstWord(next)) && (stated || !isLittleWord(s.text))
 	case takesProse(s.field) || isLittleWord(s.text):
 		return false

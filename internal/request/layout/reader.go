@@ -1,6 +1,7 @@
 package layout
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -85,6 +86,9 @@ func (r *reader) readLine(at int) (lines int) {
 	if !r.names.AnyIn(r.lines[at]) && !strings.ContainsAny(r.lines[at], "\t"+barMarks) {
 		return 1
 	}
+	if r.isOwnHint(r.words(at)) {
+		return 1
+	}
 	for _, try := range rules() {
 		lines = try(r, at)
 		if lines > 0 {
@@ -92,6 +96,17 @@ func (r *reader) readLine(at int) (lines int) {
 		}
 	}
 	return 1
+}
+
+var hintLine = lazy.Regexp(`(?: \((?:required|optional)\) - |（(?:必須|任意)）… )(.+)$`)
+
+// isOwnHint knows the lines under the form in a notice, which people copy along with it.
+func (r *reader) isOwnHint(line string) bool {
+	parts := hintLine().FindStringSubmatch(line)
+	return parts != nil && slices.ContainsFunc(r.Fields, func(field value.Field) bool {
+		hint := field.Hint()
+		return parts[1] == cmp.Or(hint.EN, "text") || parts[1] == cmp.Or(hint.JA, "文字列")
+	})
 }
 
 // words returns a line without the space around it, and "" past the end.
@@ -114,7 +129,7 @@ func (r *reader) place(at int) Place { return Place{Line: at + 1, Text: excerpt(
 
 func excerpt(line string) string {
 	const most = 80
-	return clip.Characters(strings.Join(strings.Fields(clip.Prefix(line, 8*most)), " "), most)
+	return clip.Line(line, most)
 }
 
 // take gives a field a value, unless a remark on its label puts that in doubt.
@@ -123,7 +138,7 @@ func (r *reader) take(l label, typed string, at int, rule string) {
 		r.doubt(l.Field, at, catalog.RemarkUnclear.With(r.place(at).Text, excerpt(l.remark)))
 		return
 	}
-	if isNumeric(l.Field) && strings.HasPrefix(typed, "- ") && !strings.Contains(r.words(at), " - ") {
+	if l.IsNumeric() && strings.HasPrefix(typed, "- ") && !strings.Contains(r.words(at), " - ") {
 		r.doubtLine(l.Field, at) // The dash may be a minus, a bullet, or the end of ":-".
 		return
 	}
@@ -180,7 +195,7 @@ func (r *reader) parses(field value.Field, typed string) bool {
 // fits reports whether typed is plainly a value of the field, and not prose. Any words are a text, so a text must look
 // like a code, a number or a month.
 func (r *reader) fits(field value.Field, typed string) bool {
-	if takesAnything(field) {
+	if field.IsFreeText() {
 		return looksLikeValue(typed)
 	}
 	typed = r.tidy(field, typed)

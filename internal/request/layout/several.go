@@ -56,7 +56,7 @@ func (r *reader) takePiece(piece string, at int) {
 	_, more, _ := strings.Cut(typed, " ")
 	switch {
 	case typed == "":
-	case takesAnything(l.Field) && !takesProse(l.Field) && looksLikeValue(firstWord(typed)) && unicode.IsLower(firstRune(more)):
+	case l.IsFreeText() && !takesProse(l.Field) && looksLikeValue(firstWord(typed)) && unicode.IsLower(firstRune(more)):
 		r.doubtLine(l.Field, at) // The words after a code may belong to the next label, as in "month: 4 total yen: 5".
 	default:
 		r.take(l, typed, at, "several on a line")

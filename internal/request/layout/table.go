@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -128,7 +129,7 @@ func (r *reader) endsTable(at int, split splitter, above row, afterBlank bool) b
 		return named || !above.hasHeadingsSideBySide() || afterBlank || r.endsValue(at) || isSentence(r.words(at))
 	}
 	restOfCell := len(cells) == 2 && trim(cells[0]) == "" && len(above.labels) == 1 && !r.isLabelLine(at)
-	return restOfCell && takesAnything(above.onlyLabel().Field) && above.labels[len(above.cells)-1].Name == "" || afterBlank && !sameShape
+	return restOfCell && above.onlyLabel().IsFreeText() && above.labels[len(above.cells)-1].Name == "" || afterBlank && !sameShape
 }
 
 // isAllNames is false for one field's name in two languages.
@@ -256,7 +257,14 @@ func (r *reader) across(headings row, below []row) int {
 	if next := slices.IndexFunc(below, row.hasHeadingsSideBySide); next >= 0 {
 		below = below[:next]
 	}
-	filled := slices.DeleteFunc(slices.Clone(below), isExampleRow)
+	var filled []row
+	for _, w := range below {
+		if isExampleRow(w) {
+			r.passOver(r.place(w.at), catalog.IsExample)
+		} else {
+			filled = append(filled, w)
+		}
+	}
 	for column := range headings.cells {
 		l, named := headings.labels[column]
 		if !named || !slices.ContainsFunc(filled, func(w row) bool { return w.cell(column) != "" || !r.linesUp(w, headings) }) {
@@ -299,7 +307,8 @@ func (r *reader) linesUp(w, headings row) bool {
 	return len(w.cells) == len(headings.cells) || len(w.cells) < len(headings.cells) && strings.Contains(r.lines[headings.at], "\t")
 }
 
-var exampleMark = lazy.Regexp(`^\(?(?:example|sample|e\.g\.|ex\.|(?:記入|入力)?例)(?:$|[ :)])`)
+// exampleMark leaves alone "Sample kit" and "Example Corp", which may be what is asked for.
+var exampleMark = lazy.Regexp(`^\(?(?:(?:example|sample)(?: row| \d)?(?:$| ?[:)])|(?:e\.g\.|ex\.|(?:記入|入力)?例)(?:$|[ :)]))`)
 
 func isExampleRow(w row) bool {
 	return slices.ContainsFunc(w.cells, func(cell string) bool { return exampleMark().MatchString(fold.String(cell)) })
@@ -352,7 +361,7 @@ func (r *reader) valueAmong(l label, w, header row, columns []int) (typed string
 		case cell == "" || requiredMark().MatchString(fold.String(cell)):
 		case len(columns) > 1 && (hintHeading().MatchString(heading) || isHint(cell)):
 		case len(candidates) == 0 && i > 0 && w.cell(column-1) == "" && !r.fits(l.Field, cell):
-			return "", !takesAnything(l.Field) // An empty cell, and then most likely a hint.
+			return "", !l.IsFreeText() // An empty cell, and then most likely a hint.
 		default:
 			candidates = append(candidates, cell)
 		}
@@ -363,14 +372,20 @@ func (r *reader) valueAmong(l label, w, header row, columns []int) (typed string
 	if len(candidates) == 1 {
 		return candidates[0], true
 	}
-	if withUnit := candidates[0] + candidates[1]; isNumeric(l.Field) && !hasDigit(candidates[1]) && (r.fits(l.Field, withUnit) || scaleWord().MatchString(candidates[1])) {
+	if withUnit := candidates[0] + candidates[1]; l.IsNumeric() && !hasDigit(candidates[1]) && (r.fits(l.Field, withUnit) || changesScale(candidates[1])) {
 		return withUnit, true
 	}
-	if withMark := candidates[0] + candidates[1]; isNumeric(l.Field) && unicode.Is(unicode.Sc, firstRune(withMark)) && !hasDigit(candidates[0]) {
+	if withMark := candidates[0] + candidates[1]; l.IsNumeric() && unicode.Is(unicode.Sc, firstRune(withMark)) && !hasDigit(candidates[0]) {
 		return withMark, true
 	}
 	rival := slices.ContainsFunc(candidates[1:], func(cell string) bool { return r.fits(l.Field, cell) })
 	return candidates[0], r.fits(l.Field, candidates[0]) && !rival
 }
 
-var scaleWord = lazy.Regexp(`(?i)[千万億%％]|thousand|million|^[km]$`)
+var scaleMark = lazy.Regexp(`[千万億%]|thousand|million|^m$`)
+
+// changesScale reports whether words beside a number make it another number.
+func changesScale(words string) bool {
+	words = fold.String(words)
+	return scaleMark().MatchString(words) || value.ScaleIn(words) != ""
+}

@@ -14,18 +14,18 @@ import (
 func (r *reader) tidy(field value.Field, typed string) string {
 	const longest = 200
 	typed = withoutLinkTargets(typed)
-	if parts := aside().FindStringSubmatch(typed); parts != nil && !takesProse(field) && looksLikeValue(parts[1]) && !scaleWord().MatchString(parts[2]) {
+	if parts := aside().FindStringSubmatch(typed); parts != nil && !takesProse(field) && looksLikeValue(parts[1]) && !changesScale(parts[2]) {
 		typed = parts[1]
 	}
-	if takesAnything(field) || len(typed) > longest || r.parses(field, typed) {
+	if field.IsFreeText() || len(typed) > longest || r.parses(field, typed) {
 		return typed
 	}
-	if field.Default == "" && none().MatchString(fold.String(typed)) {
+	if field.Default == "" && (dashes().MatchString(fold.String(typed)) || value.SaysNone(fold.String(typed))) {
 		return ""
 	}
 	bare := politeEnd().ReplaceAllString(typed, "")
 	bare = emphasis().ReplaceAllString(bare, "$1$2")
-	if isNumeric(field) && !r.parses(field, bare) {
+	if field.IsNumeric() && !r.parses(field, bare) {
 		bare = withoutTaxRemark(bare)
 	}
 	if bare != "" && r.parses(field, bare) {
@@ -37,7 +37,7 @@ func (r *reader) tidy(field value.Field, typed string) string {
 var (
 	// aside is a comment beside a value. One with a number in it may be a second value.
 	aside     = lazy.Regexp(`^(.+?)[\s\x{3000}]*(?:←|<-|※)([^\p{Nd}]*)$`)
-	none      = lazy.Regexp(`^(?:[-‐–—―ー]+|n/?a|none|(?:特に|該当)?(?:なし|無し))$`)
+	dashes    = lazy.Regexp(`^[-‐–—―ー]+$`)
 	emphasis  = lazy.Regexp(`^[*"'“「【金]+([^*"'”」】]+)[*"'”」】]*(円?)$`)
 	politeEnd = lazy.Regexp(`(?:です|になります|となります|でお願い(?:します|いたします|致します)|也)?[.。．,、;!！]?$`)
 )

@@ -6,21 +6,12 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"golang.org/x/text/width"
-
+	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
-
-func isNumeric(field value.Field) bool {
-	return field.Type == value.Integer || field.Type == value.Number
-}
-
-// takesAnything reports whether no words are wrong for the field, so that its type cannot tell a value from prose.
-func takesAnything(field value.Field) bool {
-	return (field.Type == "" || field.Type == value.Text) && len(field.Choices) == 0 && field.Pattern == ""
-}
 
 var (
 	proseName = lazy.Regexp(`(?:^|[_ ])(?:note|comment|remark|reason|description|memo|purpose|detail|message|summary|justification|instruction|text|body)s?$` +
@@ -31,7 +22,7 @@ var (
 
 // takesProse reports whether a field is, by its names, one that people fill with sentences.
 func takesProse(field value.Field) bool {
-	return takesAnything(field) && isCalled(field, proseName().MatchString)
+	return field.IsFreeText() && isCalled(field, proseName().MatchString)
 }
 
 // isOnCards reports whether a field has a name that signatures use too.
@@ -41,9 +32,7 @@ func isCalled(field value.Field, matches func(string) bool) bool {
 	return slices.ContainsFunc(field.Spellings(), func(name string) bool { return matches(strings.ToLower(name)) })
 }
 
-const monthName = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sept?(?:ember)?|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
-
-var valueShape = lazy.Regexp(`^(?:\S*\d\S*|(?:\d{1,2} )?` + monthName + `(?:,? \d{1,4}){0,2})$`)
+var valueShape = lazy.Regexp(`^(?:\S*\d\S*|(?:\d{1,2} )?` + route.MonthName + `(?:,? \d{1,4}){0,2})$`)
 
 // looksLikeValue recognises one word with a digit in it, or a month.
 func looksLikeValue(typed string) bool {
@@ -66,26 +55,7 @@ func isSentence(text string) bool {
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }
 
-func isWide(r rune) bool {
-	if r < utf8.RuneSelf {
-		return false
-	}
-	kind := width.LookupRune(r).Kind()
-	return kind == width.EastAsianWide || kind == width.EastAsianFullwidth
-}
-
-func hasWide(text string) bool { return strings.ContainsFunc(text, isWide) }
-
-// columns is how wide text is on a terminal, which is what mail programs wrap by.
-func columns(text string) (count int) {
-	for _, r := range text {
-		count++
-		if isWide(r) {
-			count++
-		}
-	}
-	return count
-}
+func hasWide(text string) bool { return strings.ContainsFunc(text, wide.Is) }
 
 func firstRune(text string) rune {
 	r, _ := utf8.DecodeRuneInString(text)
@@ -97,11 +67,7 @@ func lastRune(text string) rune {
 	return r
 }
 
-func isBlank(r rune) bool {
-	return unicode.IsSpace(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Cf, r)
-}
-
-func trim(text string) string { return strings.TrimFunc(text, isBlank) }
+func trim(text string) string { return strings.TrimFunc(text, value.IsBlank) }
 
 // isDivider reports whether a line has marks alone, such as a row of dashes.
 func isDivider(line string) bool {

@@ -7,6 +7,7 @@ import (
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/wide"
 )
 
 // Mail programs wrap plain text at 70 to 78 columns, before the word that does not fit.
@@ -25,7 +26,7 @@ func (r *reader) takeWithRest(l label, typed string, at int, rule string) int {
 		last = r.words(end)
 		text.WriteString(last)
 	}
-	if isNumeric(l.Field) && scaleAlone().MatchString(r.words(end)) {
+	if l.IsNumeric() && scaleAlone().MatchString(r.words(end)) {
 		r.ask(l.Field, catalog.WrapUnclear.With(r.place(end).Text))
 	}
 	if end > at+1 {
@@ -51,11 +52,11 @@ func (r *reader) breaksMidSentence(at int) bool {
 // is in doubt it asks; where the line is likely not a part, it says so in a note.
 func (r *reader) runsOn(field value.Field, last string, first, next int) bool {
 	line := r.words(next)
-	if strings.HasSuffix(last, "-") && takesAnything(field) && looksLikeValue(line) {
+	if strings.HasSuffix(last, "-") && field.IsFreeText() && looksLikeValue(line) {
 		r.ask(field, catalog.WrapUnclear.With(r.place(next).Text))
 		return false
 	}
-	if !takesAnything(field) { // Two values in a list: joined, they are refused, and not cut to one.
+	if !field.IsFreeText() { // Two values in a list: joined, they are refused, and not cut to one.
 		return strings.ContainsRune(",、;", lastRune(last)) && r.fits(field, line)
 	}
 	prose := takesProse(field)
@@ -91,21 +92,21 @@ func (r *reader) leaveOutOf(field value.Field, at int) {
 // wasWrapped reports whether line is as long as a mail program leaves one that it breaks before next.
 func wasWrapped(line, next string) bool {
 	word, _, _ := strings.Cut(next, " ")
-	used := columns(line)
-	if isWide(firstRune(next)) { // Japanese is broken anywhere, and some programs count its characters as one column.
+	used := wide.Columns(line)
+	if wide.Is(firstRune(next)) { // Japanese is broken anywhere, and some programs count its characters as one column.
 		return used+2 > narrowestWrap && (used <= widestWrap || used <= 2*widestWrap && !endsSentence(line))
 	}
-	return used <= widestWrap && used >= narrowestWrap/2 && used+1+columns(word) > narrowestWrap
+	return used <= widestWrap && used >= narrowestWrap/2 && used+1+wide.Columns(word) > narrowestWrap
 }
 
 // joint is what a wrap took the place of: a space, or nothing in Japanese.
 func joint(before, after string) string {
-	if isWide(lastRune(before)) || isWide(firstRune(after)) {
+	if wide.Is(lastRune(before)) || wide.Is(firstRune(after)) {
 		return ""
 	}
 	return " "
 }
 
 func indent(line string) int {
-	return columns(line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))])
+	return wide.Columns(line[:len(line)-len(strings.TrimLeftFunc(line, unicode.IsSpace))])
 }

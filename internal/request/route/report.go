@@ -46,4 +46,4 @@ func reportsOutcome(rest, own string) bool {
 }
 
 // period is the month or number that says which run is meant, as in "run invoices April failed".
-var period = lazy.Regexp(`^(?:(?:for )?(?:` + monthName + `|\d+(?:[年月日]度?分?)?)(?: |\b|$)?)+`)
+var period = lazy.Regexp(`^(?:(?:for )?(?:` + MonthName + `|\d+(?:[年月日]度?分?)?)(?: |\b|$)?)+`)

@@ -1,4 +1,4 @@
-// Package route works out what a mail asks for: which process its subject names, or which word its reply says.
+// Package route works out what a mail asks for: which process its subject names.
 //
 // Acting by mistake is worse than asking again, so whatever is in doubt matches nothing.
 package route
@@ -70,7 +70,7 @@ func (r *Router) add(route Route) error {
 			return fmt.Errorf("subjects: %q belongs to both %q and %q; change one of them", typed, owner, route.Process)
 		}
 		r.names[text] = route.Process
-		r.phrases = append(r.phrases, phrase{text, route.Process})
+		r.phrases = append(r.phrases, phrase{strings.Map(visible, text), route.Process})
 	}
 	if route.Pattern == nil {
 		return nil

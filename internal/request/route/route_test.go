@@ -166,3 +166,13 @@ func BenchmarkMatch(b *testing.B) {
 		})
 	}
 }
+
+func TestASubjectWithAVariationSelector(t *testing.T) {
+	router, err := NewRouter([]Route{{Process: "travel", Phrases: []string{"✈\ufe0f travel"}}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if _, found := router.Match("✈\ufe0f travel to Osaka", ""); !found {
+		t.Error("a subject does not match itself")
+	}
+}

@@ -168,13 +168,14 @@ var labels = lazy.Regexp(`(?i)^(?:(?:(re|aw|sv|vs|antw|odp|res|rif|ynt|отв|о
 	`|urgent|important|(?:外部|社外)(?:メール)?|重要)(?: ?[:!|#=★■]| -)` +
 	`|大?至急|urgent )`)
 
-const monthName = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?` +
+// MonthName is a pattern for a month's English name, whole or short, in folded text.
+const MonthName = `(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?` +
 	`|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)`
 
 var leadingDate = lazy.Regexp(`(?i)^(?:` +
 	`(?:(?:令和|r)?\d{1,4}年度?|(?:\d{4}[-/.])?(?:\d{1,2}[-~〜・])?\d{1,2}月(?:\d{1,2}日)?|[一二三四五六七八九十]{1,2}月` +
 	`|[今先前当来]月|本日|[上下]半?期|第\d四半期)末?度?分?の?` +
 	`|(?:\d{1,4}(?:[-/.]\d{1,4}){1,2}|(?:19|20)\d\d(?:\d\d){0,2})(?:分の?|\b|_)` +
-	`|(?:\d{1,2}(?:st|nd|rd|th)? )?` + monthName + `(?: \d{1,2}(?:st|nd|rd|th)?)?\b|(?:q[1-4]|fy ?\d{2,4})\b)`)
+	`|(?:\d{1,2}(?:st|nd|rd|th)? )?` + MonthName + `(?: \d{1,2}(?:st|nd|rd|th)?)?\b|(?:q[1-4]|fy ?\d{2,4})\b)`)
 
 func isAlphanumeric(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
@@ -114,7 +113,7 @@ func (r *reading) skippedRows() (lines []catalog.Text) {
 
 // excerpt puts a heading on one short line.
 func excerpt(heading string) string {
-	return clip.Characters(strings.Join(strings.Fields(clip.Prefix(heading, maxHeading)), " "), 60)
+	return clip.Line(heading, 60)
 }
 
 func labels(fields []value.Field) catalog.Text {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/value"
+	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
 type kind uint8
@@ -54,7 +55,7 @@ func (c cell) value(f value.Field, loc value.Locale) (string, error) {
 	case c.kind == danglingDitto:
 		return "", f.Problem(catalog.CellDitto.With(c.text))
 	case c.kind == failed, isError(c.text):
-		return "", f.Problem(catalog.CellError.With(c.text[:min(len(c.text), 20)]))
+		return "", f.Problem(catalog.CellError.With(clip.Prefix(c.text, 20)))
 	case c.kind == uncalculated:
 		return "", f.Problem(catalog.CellNoResult)
 	case c.kind == merged:
@@ -97,11 +98,11 @@ func (c cell) storedValue(f value.Field, loc value.Locale) (string, error) {
 		if day, ok := c.format.day(n); ok {
 			return f.Accept(day.Format(time.DateOnly), loc)
 		}
-	case !numeric(f):
+	case !f.IsNumeric():
 		return cell{text: tidy(c.format.show(n))}.value(f, loc)
 	case c.format.date, c.format.percent && f.Type == value.Integer:
 	case f.Type == value.Integer:
-		return f.Parse(unambiguous(digits(n)), loc)
+		return f.Parse(loc.Spell(value.Field{Type: value.Number}, digits(n)), loc)
 	default:
 		return f.Accept(digits(n), loc)
 	}
@@ -118,12 +119,4 @@ func digits(n float64) string {
 		rounded = n
 	}
 	return strconv.FormatFloat(rounded, 'f', -1, 64)
-}
-
-// unambiguous keeps three decimals from being taken for a group of thousands.
-func unambiguous(number string) string {
-	if _, fraction, _ := strings.Cut(number, "."); len(fraction) == 3 {
-		return number + "0"
-	}
-	return number
 }

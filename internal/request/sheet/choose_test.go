@@ -81,7 +81,7 @@ const flatODS = `<?xml version="1.0"?><office:document><office:automatic-styles>
 const excelXML = `<?xml version="1.0"?><Workbook><Worksheet ss:Name="T"><Table><Row><Cell><Data ss:Type="String">code</Data></Cell><Cell><Data ss:Type="String">quantity</Data></Cell></Row>
 <Row><Cell><Data ss:Type="String">007</Data></Cell><Cell ss:Index="2"><Data ss:Type="Number">4</Data></Cell></Row></Table></Worksheet></Workbook>`
 
-const htmlExport = "<html><style>.xl65 {text-decoration: line-through}</style><table><tr><th>番号<th>数量<tr><td>007<td>4<tr><td><s>9</s><td><del>9</del><tr><td class=xl65>8<td class=xl65>8</table>"
+const htmlExport = "<html><style>.xl65, .void {text-decoration: line-through}</style><table><tr><th>番号<th>数量<tr><td>007<td>4<tr><td><s>9</s><td><del>9</del><tr><td class=xl65>8<td class=xl65>8</table>"
 
 func TestOtherFormatsGoBackAsWorkbooks(t *testing.T) {
 	spec := orders()

@@ -91,6 +91,9 @@ func (n notes) fields(l line, added []string, write func(string) string) []strin
 // A spreadsheet set to another separator starts a new cell inside ours, quoted or not.
 var innerFormula = lazy.Regexp(`([,;\t\n]"*)(=|[-+@][^\s\d]|[-+][\d.]+[-+*/&^|])`)
 
+// CSVCell makes text fit for a cell of a CSV file that a spreadsheet opens: short enough, and never a formula.
+func CSVCell(text string) string { return defuse(cellText(text)) }
+
 // defuse puts an apostrophe before whatever a spreadsheet would take for a formula.
 func defuse(text string) string {
 	if first, _ := utf8.DecodeRuneInString(text); strings.ContainsRune("=+-@＝＋－＠", first) {

@@ -60,7 +60,7 @@ func (r *reading) example(e entry) verdict {
 			continue
 		}
 		declared := r.columnAt(c.column)
-		leads := i == 0 && (declared != nil || c.column == e.cells[0].column) || declared != nil && needed(declared.Field)
+		leads := i == 0 && (declared != nil || c.column == e.cells[0].column) || declared != nil && declared.IsNeeded()
 		inMargin := declared == nil && numberHeading().MatchString(label(r.headings.at(c.column).text))
 		switch {
 		case is.example && (leads || atTop || inMargin),
@@ -78,7 +78,7 @@ func (r *reading) example(e entry) verdict {
 
 func (r *reading) hasPlaceholder(e entry) bool {
 	for i, c := range e.declared {
-		if f := r.columns[i].Field; needed(f) && isFreeText(f) && placeholder().MatchString(label(c.text)) {
+		if f := r.columns[i].Field; f.IsNeeded() && f.IsFreeText() && placeholder().MatchString(label(c.text)) {
 			return true
 		}
 	}

@@ -138,7 +138,7 @@ func (h *header) isTwinOf(other *header) bool {
 
 func (h *header) lacking() (fields []value.Field) {
 	for _, c := range h.columns {
-		if c.at == 0 && needed(c.Field) {
+		if c.at == 0 && c.IsNeeded() {
 			fields = append(fields, c.Field)
 		}
 	}
@@ -153,5 +153,3 @@ func (h *header) complete() bool {
 func (h *header) namesExactly() bool {
 	return slices.ContainsFunc(h.columns, func(c column) bool { return c.fit == exact })
 }
-
-func needed(f value.Field) bool { return f.Required && f.Default == "" }

@@ -84,7 +84,7 @@ func (s *search) couldBeNoItem(h *header, r record) bool {
 func (h *header) divides(r record, c column) bool {
 	first := r.at(c.at)
 	second := r.at(c.at + 1)
-	isTyped := numeric(c.Field) || c.Type == value.Date
+	isTyped := c.IsNumeric() || c.Type == value.Date
 	return isTyped && h.headings.at(c.at+1).empty() && !second.empty() && !hasDigit(first.text+second.text)
 }
 
@@ -112,7 +112,7 @@ func (s *search) stackedHeading(upper, lower cell) string {
 		return lower.text
 	case s.match(cell{text: joined}).fit == exact:
 		return joined
-	case s.match(lower).names() && !above.names() && (scale().MatchString(fold.String(upper.text)) || otherMeaning().MatchString(fold.String(upper.text))):
+	case s.match(lower).names() && !above.names() && (value.ScaleIn(fold.String(upper.text)) != "" || hasOtherMeaning(fold.String(upper.text))):
 		return lower.text + " (" + upper.text + ")"
 	case s.match(lower).names() && above.fit != doubtful, !above.names():
 		return lower.text

@@ -101,7 +101,7 @@ func words(text string) []string {
 // matchWord finds a name at the start or the end of a longer heading.
 func (s *search) matchWord(heading string) match {
 	text := fold.String(brackets().ReplaceAllString(norm.NFKC.String(heading), " "))
-	if otherMeaning().MatchString(text) {
+	if hasOtherMeaning(text) {
 		return match{}
 	}
 	for at, r := range text {

@@ -4,15 +4,16 @@ import (
 	"github.com/xuri/excelize/v2"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
+	"github.com/mailrun/mailrun/internal/request/sheet/convert"
 )
 
 // Limits that keep a hostile or runaway file from taking the dispatcher's time and memory.
 const (
-	maxUnzipped   = 256 << 20 // bytes in all the workbooks of one mail
-	maxParts      = 10_000    // files in a workbook
-	maxText       = 64 << 20  // bytes in a workbook's shared strings, and in the values of all rows
-	maxValues     = 2_000_000 // rows times the columns that have a value
-	maxRowText    = 8 << 20   // bytes in one row of a workbook
+	maxUnzipped   = 256 << 20       // bytes in all the workbooks of one mail
+	maxParts      = 10_000          // files in a workbook
+	maxText       = convert.MaxText // bytes in a workbook's shared strings, and in the values of all rows
+	maxValues     = 2_000_000       // rows times the columns that have a value
+	maxRowText    = 8 << 20         // bytes in one row of a workbook
 	maxMerges     = 1_000_000
 	maxFormats    = 5_000   // Excel allows about 250
 	maxStyles     = 200_000 // Excel allows 65,490

@@ -83,16 +83,13 @@ func isDash(text string) bool {
 // meansNone knows what people write in a cell to show that they did not forget it. Where the field has a default,
 // "none" is not plainly that, and a choice or a pattern may give a dash a meaning of its own.
 func meansNone(text string, f value.Field) bool {
-	isWord := func() bool {
-		return slices.Contains([]string{"n/a", "none", "なし", "無し", "該当なし"}, label(text))
-	}
-	takesWords := !numeric(f) && f.Type != value.Date && f.Type != value.Email
+	takesWords := !f.IsNumeric() && f.Type != value.Date && f.Type != value.Email
 	switch {
 	case f.Default != "":
 		return false
-	case !isDash(text) && (takesWords || hasDigit(text) || !isWord()):
+	case !isDash(text) && (takesWords || hasDigit(text) || !value.SaysNone(label(text))):
 		return false
-	case isFreeText(f):
+	case f.IsFreeText():
 		return true
 	}
 	_, err := f.Parse(text, value.Locale{})

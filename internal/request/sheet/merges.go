@@ -99,7 +99,7 @@ func (m *merges) apply(row int, h *header, cells []cell) {
 			current.first = cells[i]
 		case current.top <= h.row && row > h.row: // the lower part of a tall header
 			cells[i] = cell{}
-		case c.at != current.left, numeric(c.Field) && !current.first.empty():
+		case c.at != current.left, c.IsNumeric() && !current.first.empty():
 			cells[i] = cell{kind: merged, covered: true}
 		default:
 			cells[i] = current.first

@@ -96,6 +96,7 @@ func (t *table) plain() (*Table, error) {
 		}
 		merged.apply(rec.number, everyColumn, shown)
 		if !slices.ContainsFunc(rec.cells, func(c cell) bool { return !c.struck }) {
+			above = make([]string, t.width) // A ditto below it must not reach past it.
 			continue
 		}
 		cells := make([]string, t.width)

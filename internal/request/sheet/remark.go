@@ -18,25 +18,25 @@ func fitWith(remark string, f value.Field, loc value.Locale) fit {
 	switch {
 	case (bare == "date" || bare == "日") && f.Type != value.Date:
 		return unrelated // "Order date" is not the order
-	case otherMeaning().MatchString(remark), otherScale(remark, f), otherUnit(remark, f), otherDateOrder(remark, f, loc):
+	case hasOtherMeaning(remark), otherScale(remark, f), otherUnit(remark, f), otherDateOrder(remark, f, loc):
 		return doubtful
 	}
 	return remarked
 }
 
-var (
-	otherMeaning = lazy.Regexp(`\b(?:old|previous|prior|former|last (?:year|month|week|time)|total|stock|do not use)\b|旧|前回|前年|前月|変更前|参考|合計|在庫`)
-	scale        = lazy.Regexp(`[百千万億](?:[円個本枚台)]|ドル|ユーロ|単位|$)|ダース|\b(?:thousands?|millions?|hundreds?|dozens?|doz|cents|tsd|mio|[kmt](?:eur|usd|jpy|gbp)|k)\b|` +
-		`\b[mt][€$£¥]|[€$£¥]m\b|(?:^|[^\d,.])000s?\b|(?:\bx|×|\bin|\bper|/) ?1[,.]?00|1,?000(?:s\b|円|個)`)
-)
+var otherQuantity = lazy.Regexp(`\b(?:total|stock|do not use)\b|合計|在庫`)
+
+func hasOtherMeaning(remark string) bool {
+	return value.IsOfAnotherTime(remark) || otherQuantity().MatchString(remark)
+}
 
 // otherScale knows "(千円)" and "(in thousands)", unless the field's own unit says the same.
 func otherScale(remark string, f value.Field) bool {
-	if !numeric(f) {
+	if !f.IsNumeric() {
 		return false
 	}
 	own := fold.String(f.Unit.EN + " " + f.Unit.JA)
-	return scale().FindString(remark) != scale().FindString(own) && (scale().MatchString(remark) || len(unitsIn(remark)) > 0)
+	return value.ScaleIn(remark) != value.ScaleIn(own) && (value.ScaleIn(remark) != "" || len(unitsIn(remark)) > 0)
 }
 
 // units has the spellings of one unit on each line.
@@ -75,7 +75,7 @@ func otherUnit(remark string, f value.Field) bool {
 	own := ownUnits(f)
 	written := unitsIn(perSomething().ReplaceAllString(remark, ""))
 	isOwn := func(unit int) bool { return slices.Contains(own, unit) }
-	return numeric(f) && len(own) > 0 && len(written) > 0 && !slices.ContainsFunc(written, isOwn)
+	return f.IsNumeric() && len(own) > 0 && len(written) > 0 && !slices.ContainsFunc(written, isOwn)
 }
 
 func ownUnits(f value.Field) []int {
@@ -116,10 +116,10 @@ func isHint(text string, f value.Field) bool {
 	if hint().MatchString(text) {
 		return true
 	}
-	if !numeric(f) && f.Type != value.Date || hasDigit(text) {
+	if !f.IsNumeric() && f.Type != value.Date || hasDigit(text) {
 		return false
 	}
-	return brackets().ReplaceAllString(text, "") == "" || unitEnding().ReplaceAllString(" "+text, "") == "" || scale().MatchString(text) && len(unitsIn(text)) > 0
+	return brackets().ReplaceAllString(text, "") == "" || unitEnding().ReplaceAllString(" "+text, "") == "" || value.ScaleIn(text) != "" && len(unitsIn(text)) > 0
 }
 
 func hasDigit(text string) bool { return strings.ContainsFunc(text, unicode.IsDigit) }

@@ -94,8 +94,8 @@ func (s *search) missing() catalog.Text {
 
 // wanted lists the required columns, or all if none is required.
 func (s *search) wanted() catalog.Text {
-	if !slices.ContainsFunc(s.Columns, needed) {
+	if !slices.ContainsFunc(s.Columns, value.Field.IsNeeded) {
 		return labels(s.Columns)
 	}
-	return labels(slices.DeleteFunc(slices.Clone(s.Columns), func(f value.Field) bool { return !needed(f) }))
+	return labels(slices.DeleteFunc(slices.Clone(s.Columns), func(f value.Field) bool { return !f.IsNeeded() }))
 }

@@ -75,7 +75,7 @@ func (r *reading) skip(row int, reason string) {
 func (r *reading) struckOut(e entry) verdict {
 	var struck, standing, struckRequired, standingRequired int
 	for i, c := range e.declared {
-		switch required := needed(r.columns[i].Field); {
+		switch required := r.columns[i].Field.IsNeeded(); {
 		case !own(c):
 		case c.struck && required:
 			struckRequired++
@@ -108,7 +108,7 @@ func (r *reading) unfilled(e entry) verdict {
 		case !c.calculated:
 			typedIn++
 		}
-		if needed(f) && !numeric(f) && f.Type != value.Boolean && (c.empty() || len(c.text) == 1) {
+		if f.IsNeeded() && !f.IsNumeric() && f.Type != value.Boolean && (c.empty() || len(c.text) == 1) {
 			blankNames++
 		}
 	}
@@ -128,7 +128,7 @@ func isNothing(text string) bool {
 
 func (r *reading) lacksRequired(e entry) bool {
 	for i, c := range e.declared {
-		if needed(r.columns[i].Field) && !own(c) {
+		if r.columns[i].Field.IsNeeded() && !own(c) {
 			return true
 		}
 	}
@@ -165,7 +165,7 @@ func (r *reading) instructions(e entry) verdict {
 		return verdict{}
 	}
 	for i, c := range e.declared {
-		if f := r.columns[i].Field; needed(f) && !isFreeText(f) && instruction().MatchString(label(c.text)) {
+		if f := r.columns[i].Field; f.IsNeeded() && !f.IsFreeText() && instruction().MatchString(label(c.text)) {
 			return verdict{skip: remarkRow}
 		}
 	}

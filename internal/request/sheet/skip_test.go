@@ -159,6 +159,7 @@ func TestDashesAndDittoMarks(t *testing.T) {
 		"A,1,-,ー|B,2,n/a,none|-,3":             {"2 A 1", "3 B 2 none", "4 !missing"},
 		"A,1,-5,a-b":                           {"2 A 1 -5 a-b"},
 		"A,1,2,Osaka|B,〃,同上,Ditto|C,3,,〃":      {"2 A 1 2 Osaka", "3 B 1 2 Osaka", "4 C 3 Osaka"},
+		"A,1|Total Care,1|〃,3":                 {"2 A 1", "3 !total", "4 !ditto"},
 		"A,1,,〃|B,2|C,3,,〃":                    {"2 !ditto", "3 B 2", "4 !ditto"},
 		"例) Z,1,,Osaka|A,2,,〃":                 {"3 !ditto"},
 		"A,1,,Osaka,completed|B,2,,〃,rejected": {"2 completed", "3 B 2 Osaka"},

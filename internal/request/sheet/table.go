@@ -8,7 +8,6 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/notice/catalog"
-	"github.com/mailrun/mailrun/internal/request/value"
 )
 
 // A table is a worksheet or CSV file whose header has been found.
@@ -162,6 +161,7 @@ func (r *reading) take(e entry) error {
 		return nil
 	case !v.ask.IsZero():
 		r.note(&row, v.ask)
+		r.above = nil
 	case r.layout.Format == formatCSV && e.cells[len(e.cells)-1].column > r.width:
 		r.note(&row, catalog.SheetLongRow)
 		r.above = nil
@@ -205,17 +205,13 @@ func (r *reading) askAboutHeadings(e entry) {
 		}
 		if doubt.fit == similar {
 			_, err := c.value(doubt.Field, r.search.Locale)
-			if err != nil || isFreeText(doubt.Field) {
+			if err != nil || doubt.IsFreeText() {
 				return true
 			}
 		}
 		r.questions = append(r.questions, doubt.question())
 		return true
 	})
-}
-
-func isFreeText(f value.Field) bool {
-	return cmp.Or(f.Type, value.Text) == value.Text && len(f.Choices) == 0 && f.Pattern == ""
 }
 
 func (r *reading) fill(row *Row, e entry) {
@@ -235,7 +231,7 @@ func (r *reading) fill(row *Row, e entry) {
 		}
 		row.Values[c.Name] = strings.Clone(v) // or it would keep the XML around it in memory
 		r.search.text += max(0, len(v)-len(e.declared[i].text))
-		if numeric(c.Field) {
+		if c.IsNumeric() {
 			amounts[i], _ = strconv.ParseFloat(v, 64)
 		}
 	}

@@ -39,13 +39,13 @@ func (r *reading) weighTitles() {
 			continue
 		}
 		where := cellName(t.column, t.row)
-		if f, ok := r.valueForAll(t); ok && isFreeText(f) {
+		if f, ok := r.valueForAll(t); ok && f.IsFreeText() {
 			r.unreadTitles = append(r.unreadTitles, catalog.SheetUnreadCell.With(where, excerpt(t.text)))
 		} else if ok {
 			r.questions = append(r.questions, catalog.SheetValueAbove.With(where, f.Title()))
 		}
 		text := fold.String(t.text)
-		if !unitLine().MatchString(text) || !scale().MatchString(text) {
+		if !unitLine().MatchString(text) || value.ScaleIn(text) == "" {
 			continue
 		}
 		if f, ok := r.scaledBy(text); ok {

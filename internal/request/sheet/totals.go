@@ -26,7 +26,7 @@ func (r *reading) total(e entry) verdict {
 	}
 	added := r.sums.rowsAddingUpTo(r.amounts(e))
 	declared := r.columnAt(mark.column)
-	inRequired := declared != nil && needed(declared.Field)
+	inRequired := declared != nil && declared.IsNeeded()
 	// An item has its name or number before any remark.
 	leads := incomplete || inRequired || !slices.ContainsFunc(e.declared, func(c cell) bool { return own(c) && c.column < mark.column })
 	bare := leads && r.onlyNumbersBeside(e, mark.column)
@@ -73,14 +73,12 @@ func (r *reading) hasSumFormula(e entry) bool {
 
 func (r *reading) onlyNumbersBeside(e entry, labelColumn int) bool {
 	for i, c := range e.declared {
-		if own(c) && c.column != labelColumn && !numeric(r.columns[i].Field) && !isDash(c.text) {
+		if own(c) && c.column != labelColumn && !r.columns[i].Field.IsNumeric() && !isDash(c.text) {
 			return false
 		}
 	}
 	return true
 }
-
-func numeric(f value.Field) bool { return f.Type == value.Integer || f.Type == value.Number }
 
 // A labelStrength is how surely a cell's words mean a total.
 type labelStrength uint8
@@ -193,7 +191,7 @@ func (s *sums) rowsAddingUpTo(amounts []float64) (rows int) {
 func (r *reading) amounts(e entry) []float64 {
 	amounts := make([]float64, len(r.columns))
 	for i, c := range r.columns {
-		if numeric(c.Field) && own(e.declared[i]) {
+		if c.IsNumeric() && own(e.declared[i]) {
 			v, _ := e.declared[i].value(value.Field{Type: c.Type, Unit: c.Unit}, r.search.Locale)
 			amounts[i], _ = strconv.ParseFloat(v, 64)
 		}

@@ -46,7 +46,11 @@ func splitPath(name string) []string {
 
 // isClutter knows the files that macOS, Windows and Office leave in a folder unasked.
 func isClutter(name string) bool {
-	last := strings.ToLower(name[strings.LastIndex(name, "/")+1:])
+	folderEnds := "/"
+	if utf8.ValidString(name) { // Otherwise a backslash may be the second byte of a character.
+		folderEnds += `\`
+	}
+	last := strings.ToLower(name[strings.LastIndexAny(name, folderEnds)+1:])
 	switch last {
 	case ".ds_store", "thumbs.db", "desktop.ini":
 		return true

@@ -3,6 +3,7 @@
 package value
 
 import (
+	"cmp"
 	"regexp"
 	"strings"
 	"unicode"
@@ -118,10 +119,8 @@ func (f Field) refuse(typed string, cause refusal) catalog.Text {
 
 func (f Field) read(typed string, loc Locale) (string, refusal) {
 	switch f.Type {
-	case Integer:
-		return readInteger(f.withoutUnit(typed), loc)
-	case Number:
-		return readNumber(f.withoutUnit(typed), loc, false)
+	case Integer, Number:
+		return f.readAmount(f.withoutUnit(typed), loc)
 	case Date:
 		return readDate(typed, loc)
 	case Boolean:
@@ -132,7 +131,29 @@ func (f Field) read(typed string, loc Locale) (string, refusal) {
 	return typed, nil
 }
 
-func (f Field) isNumeric() bool { return f.Type == Integer || f.Type == Number }
+// IsNumeric reports whether the field's values are numbers, whole or not.
+func (f Field) IsNumeric() bool { return f.Type == Integer || f.Type == Number }
+
+// IsNeeded reports whether a request must give the field a value.
+func (f Field) IsNeeded() bool { return f.Required && f.Default == "" }
+
+// IsFreeText reports whether no words are wrong for the field, so that its type cannot tell a value from prose.
+func (f Field) IsFreeText() bool {
+	return cmp.Or(f.Type, Text) == Text && len(f.Choices) == 0 && f.Pattern == ""
+}
+
+// readAmount refuses "5,000円" and "5万" where the field counts in 千円, since either may be meant in single yen.
+func (f Field) readAmount(typed string, loc Locale) (string, refusal) {
+	isMark := func(r rune) bool { return r == '\\' || unicode.In(r, unicode.Letter, unicode.Sc) }
+	if strings.ContainsFunc(typed, isMark) && ScaleIn(fold.String(f.Unit.EN+" "+f.Unit.JA)) != "" {
+		unit := catalog.Text{EN: cmp.Or(f.Unit.EN, f.Unit.JA), JA: cmp.Or(f.Unit.JA, f.Unit.EN)}
+		return "", because(catalog.NumberInOtherUnit, unit)
+	}
+	if f.Type == Integer {
+		return readInteger(typed, loc)
+	}
+	return readNumber(typed, loc, false)
+}
 
 // withoutUnit takes the field's own unit off the end of a number. A yen mark stays, since it settles the decimal point.
 func (f Field) withoutUnit(typed string) string {
@@ -186,15 +207,15 @@ func (f Field) match(v string) (string, refusal) {
 	return "", because(catalog.NotThePattern, f.Pattern)
 }
 
-// trim also drops the zero-width spaces and direction marks that come along with pasted text.
-func trim(s string) string {
-	return strings.TrimFunc(s, func(r rune) bool {
-		return unicode.IsSpace(r) || strings.ContainsRune("\u200b\u200e\u200f\u202a\u202c\u202d\u2060\ufeff", r)
-	})
+// IsBlank knows white space, and the zero-width spaces and direction marks that come along with pasted text.
+func IsBlank(r rune) bool {
+	return unicode.IsSpace(r) || r > unicode.MaxLatin1 && unicode.Is(unicode.Cf, r)
 }
+
+func trim(s string) string { return strings.TrimFunc(s, IsBlank) }
 
 // excerpt keeps a quoted value to one short line.
 func excerpt(s string) string {
 	const most = 60
-	return clip.Characters(strings.Join(strings.Fields(s), " "), most)
+	return clip.Line(s, most)
 }

@@ -98,25 +98,6 @@ const (
 // numbering also knows the "o" that is Word's bullet in plain text.
 var numbering = lazy.Regexp(`^(?:[(（]?(?:Q?[0-9０-９]{1,2}|[ア-コ])[.)．）、]|[①-⑳]|\(?(?:[a-zA-Z]|[ivx]{2,4})(?:\)|\. )|o(?:\t| {2}))[ \t\x{3000}]*`)
 
-// Lines returns, in order, the `name: value` lines of text that name a field. Other lines are prose, and a
-// line with no value is part of a form that was not filled in.
-func Lines(text string, fields []Field) []Pair {
-	names := Index(fields)
-	var pairs []Pair
-	for line := range strings.FieldsFuncSeq(text, endsLine) {
-		name, typed := SplitLine(line)
-		if typed == "" {
-			continue
-		}
-		if f, ok := names.Find(name); ok {
-			pairs = append(pairs, Pair{Name: f.Name, Value: typed})
-		}
-	}
-	return pairs
-}
-
-func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }
-
 // Unlisted returns a line without the bullet or number that makes it an item of a list.
 func Unlisted(line string) string {
 	bare := strings.TrimLeft(trim(line), bullets)

@@ -133,3 +133,12 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestAUnitOfThousandsTakesNoOtherUnit(t *testing.T) {
+	field := Field{Name: "budget", Type: Integer, Unit: catalog.Label{JA: "千円"}}
+	for typed, want := range map[string]string{"5": "5", "5,000千円": "5000", "5,000円": "", "5万円": "", "¥5,000": "", "5千": ""} {
+		if got, err := field.Parse(typed, Locale{}); got != want || (err == nil) != (want != "") {
+			t.Errorf("%s gave %q, %v", typed, got, err)
+		}
+	}
+}

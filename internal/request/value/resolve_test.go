@@ -24,35 +24,6 @@ func equal(t *testing.T, want, got any) {
 	}
 }
 
-func aprilLines() []string {
-	return []string{"month: April", " Month : April\r", "MONTH=April", "対象月：April", "対　象　月　＝　April", "・対象月：April", "- month: April",
-		"■ 対象月: April", "【対象月】April", "■【対象月】：April", "[month] April", "1. month: April", "①対象月：April", "*Month:* April", "*Month: *April",
-		"**month**: April", "*month: April*", "* month: April", "対象月（必須）：April", "ｍｏｎｔｈ：April"}
-}
-
-func TestLines(t *testing.T) {
-	for _, line := range aprilLines() {
-		if got := Lines("Hi,\n"+line+"\nThanks", invoiceFields()); !cmp.Equal(got, []Pair{{Name: "month", Value: "April"}}) {
-			t.Errorf("%q gave %q", line, got)
-		}
-	}
-	text := "month:\nlast month: May\n> yen: 1\n金額（千円）: 5\nDue Date: 2026/4/1\rmonth = https://example.com/a?b=c\n- yen: -5\n【rate】"
-	equal(t, []Pair{{Name: "due_date", Value: "2026/4/1"}, {Name: "month", Value: "https://example.com/a?b=c"}, {Name: "yen", Value: "-5"}}, Lines(text, invoiceFields()))
-}
-
-func FuzzLines(f *testing.F) {
-	for _, line := range aprilLines() {
-		f.Add(line)
-	}
-	f.Fuzz(func(t *testing.T, text string) {
-		for _, pair := range Lines(text, invoiceFields()) {
-			if field, _ := Named(invoiceFields(), pair.Name); field.Name != pair.Name || pair.Value == "" || !strings.Contains(text, pair.Value) {
-				t.Errorf("%q gave %q", text, pair)
-			}
-		}
-	})
-}
-
 func TestResolveListsEveryProblem(t *testing.T) {
 	r := Resolve(invoiceFields(), nil, []Pair{{Name: "size", Value: "1"}, {Name: "yen", Value: "1"}, {Name: "金額", Value: "2"}, {Name: "rate", Value: "1,234"}, {Name: "urgent", Value: "maybe"}}, Locale{})
 	var named []string

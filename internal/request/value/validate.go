@@ -45,7 +45,7 @@ func (f Field) validate(loc Locale) error {
 			return fmt.Errorf("label: %q is not a name; write a word or a few, in at most %d bytes", label, maxNameLength)
 		}
 	}
-	if f.Unit != (catalog.Label{}) && !f.isNumeric() {
+	if f.Unit != (catalog.Label{}) && !f.IsNumeric() {
 		return errors.New(`unit: only a number has one; add type = "integer" or "number", or remove it`)
 	}
 	if types := []string{Text, Integer, Number, Date, Boolean, Email}; f.Type != "" && !slices.Contains(types, f.Type) {
@@ -83,3 +83,5 @@ func (f Field) validateChoices(loc Locale) error {
 	}
 	return nil
 }
+
+func endsLine(r rune) bool { return r == '\n' || r == '\r' || r == '\u2028' }

@@ -38,6 +38,16 @@ func TestZeroCalendarIsAlwaysOpen(t *testing.T) {
 	}
 }
 
+func TestHoursUntilMidnightLeaveTheNextDayFree(t *testing.T) {
+	calendar, err := Parse("Mon-Fri 09:00-00:00", nil, time.UTC)
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !calendar.Open(at(t, "2026-12-25 23:59 +00")) || calendar.IsWorkday(at(t, "2026-12-26 09:00 +00")) {
+		t.Error("Friday's hours do not end at midnight")
+	}
+}
+
 func TestAdd(t *testing.T) {
 	for _, c := range []struct{ hours, zone, from, want string }{ // each adds four hours
 		{"Mon-Fri 09:00-17:00", "Asia/Tokyo", "2026-12-25 15:00 +09", "2026-12-28 11:00 +09"},

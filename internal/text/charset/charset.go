@@ -2,10 +2,12 @@
 package charset
 
 import (
+	"strconv"
 	"strings"
 	"unicode"
 
 	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/charmap"
 	"golang.org/x/text/encoding/htmlindex"
 	utf "golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -33,6 +35,28 @@ func Lookup(label string) (encoding.Encoding, bool) {
 	}
 	enc, err := htmlindex.Get(label)
 	return enc, err == nil
+}
+
+// CodePage returns the encoding that Windows knows by a number, or else fallback.
+func CodePage(number int, fallback encoding.Encoding) encoding.Encoding {
+	switch number {
+	case 437:
+		return charmap.CodePage437
+	case 850:
+		return charmap.CodePage850
+	case 10000, 32768:
+		return charmap.Macintosh
+	case 367, 28591, 32769: // ASCII and Latin-1, which Windows-1252 extends
+		return charmap.Windows1252
+	case 28592:
+		return charmap.ISO8859_2
+	case 28605:
+		return charmap.ISO8859_15
+	}
+	if found, known := Lookup("cp" + strconv.Itoa(number)); known {
+		return found
+	}
+	return fallback
 }
 
 // Decode returns data as text, and whether it decoded cleanly. A byte-order mark is a label too: it outranks

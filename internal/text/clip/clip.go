@@ -1,7 +1,10 @@
 // Package clip shortens text. It never cuts inside a character, and marks each cut with "…".
 package clip
 
-import "unicode/utf8"
+import (
+	"strings"
+	"unicode/utf8"
+)
 
 const mark = "…"
 
@@ -46,4 +49,19 @@ func Tail(text string, limit int) string {
 		start++
 	}
 	return mark + text[start:]
+}
+
+// Line puts text on one line with single spaces, and keeps its first limit characters.
+func Line(text string, limit int) string {
+	var line strings.Builder
+	for word := range strings.FieldsSeq(text) {
+		if line.Len() > utf8.UTFMax*limit {
+			break
+		}
+		if line.Len() > 0 {
+			line.WriteByte(' ')
+		}
+		line.WriteString(word)
+	}
+	return Characters(line.String(), limit)
 }

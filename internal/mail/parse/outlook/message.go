@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"encoding/binary"
 	"errors"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
@@ -100,29 +99,12 @@ func (p properties) text(id uint16, codePage encoding.Encoding) string {
 	return text
 }
 
-// codePage returns the encoding that Windows knows by a number, or else fallback.
-func codePage(number uint32, fallback encoding.Encoding) encoding.Encoding {
-	label := "cp" + strconv.Itoa(int(number))
-	switch number {
-	case 28591:
-		label = "iso-8859-1"
-	case 28592:
-		label = "iso-8859-2"
-	case 28605:
-		label = "iso-8859-15"
-	}
-	if found, known := charset.Lookup(label); known {
-		return found
-	}
-	return fallback
-}
-
 func newMessage(p properties, page encoding.Encoding) Message {
 	m := Message{
 		From:    cmp.Or(p.text(senderSMTP, page), p.text(senderAddress, page)),
 		Subject: p.text(subject, page),
 		Text:    p.text(plainBody, page),
-		HTML:    p.text(htmlBody, codePage(p.number(htmlCodePage), page)),
+		HTML:    p.text(htmlBody, charset.CodePage(int(p.number(htmlCodePage)), page)),
 		Meeting: bytes.Contains(bytes.ReplaceAll(p[messageClass].data, []byte{0}, nil), []byte("Schedule.M")),
 	}
 	m.Formatted = len(p[rtfBody].data) > 0

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/text/encoding"
 
 	"github.com/mailrun/mailrun/internal/compound"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // The names of a .msg file's folders and streams (MS-OXMSG 2.2).
@@ -82,7 +83,7 @@ func (f *folder) addNumbers(content []byte) {
 }
 
 func (f *folder) message(page encoding.Encoding) (Message, error) {
-	page = codePage(f.properties.number(messageCodePage), page)
+	page = charset.CodePage(int(f.properties.number(messageCodePage)), page)
 	m := newMessage(f.properties, page)
 	for _, name := range slices.Sorted(maps.Keys(f.folders)) {
 		if !strings.HasPrefix(name, attachmentFolder) {

@@ -5,6 +5,8 @@ import (
 	"encoding/binary"
 
 	"golang.org/x/text/encoding"
+
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 const tnefSignature = "\x78\x9f\x3e\x22"
@@ -35,7 +37,7 @@ func readTNEF(data []byte, page encoding.Encoding, depth int) (Message, error) {
 	if err != nil {
 		return Message{}, err
 	}
-	page = codePage(own.number(messageCodePage), page)
+	page = charset.CodePage(int(own.number(messageCodePage)), page)
 	m := newMessage(own, page)
 	for _, attachment := range attachments {
 		const interfaceIDBytes = 16

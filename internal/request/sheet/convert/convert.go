@@ -14,6 +14,7 @@ import (
 	"errors"
 	"strings"
 
+	"github.com/xuri/excelize/v2"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -28,8 +29,8 @@ const (
 	maxTabs  = 5_000
 
 	// The size of a worksheet.
-	maxRows    = 1 << 20
-	maxColumns = 1 << 14
+	maxRows    = excelize.TotalRows
+	maxColumns = excelize.MaxColumns
 )
 
 // Why a file is not converted. Any other error means that it is damaged, or that the context ended.

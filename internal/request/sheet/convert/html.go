@@ -1,6 +1,7 @@
 package convert
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -9,6 +10,7 @@ import (
 	"golang.org/x/net/html/atom"
 
 	"github.com/mailrun/mailrun/internal/text/lazy"
+	"github.com/mailrun/mailrun/internal/text/markup"
 )
 
 // A page is the reading of an HTML file. Its tables go into one tab, each under the last, as in Excel.
@@ -26,12 +28,13 @@ type page struct {
 	space         bool        // white space is waiting to be written
 	inStyle       bool
 	struckClasses map[string]bool // those that the style sheet strikes out
+	hiddenClasses map[string]bool // and those that it hides
 	unseen        bool            // inside a script, a style or a title
 }
 
 func readHTML(b *book, text string) {
 	b.addTab(onlyTab, false)
-	p := page{book: b, struckClasses: map[string]bool{}}
+	p := page{book: b, struckClasses: map[string]bool{}, hiddenClasses: map[string]bool{}}
 	tokens := html.NewTokenizer(strings.NewReader(text))
 	for !b.failed() && tokens.Next() != html.ErrorToken {
 		switch t := tokens.Token(); t.Type {
@@ -57,7 +60,7 @@ func (p *page) open(t html.Token) {
 	case atom.Tr:
 		p.startRow()
 		p.rowStruck = p.isStruck(t)
-		if hasStyle(t, "display:none") || slices.ContainsFunc(t.Attr, func(a html.Attribute) bool { return a.Key == "hidden" }) {
+		if p.isHidden(t) {
 			p.hideRows(p.row, p.row)
 		}
 	case atom.Td, atom.Th:
@@ -70,8 +73,8 @@ func (p *page) open(t html.Token) {
 	case atom.Script, atom.Style, atom.Title, atom.Rt, atom.Rp:
 		p.unseen = true
 	}
-	strikes := t.DataAtom == atom.S || t.DataAtom == atom.Del || t.DataAtom == atom.Strike || p.isStruck(t)
-	if strikes && p.cell != nil {
+	isStriking := t.DataAtom == atom.S || t.DataAtom == atom.Del || t.DataAtom == atom.Strike || p.isStruck(t)
+	if isStriking && p.cell != nil {
 		p.strikers = append(p.strikers, t.DataAtom)
 	}
 }
@@ -176,38 +179,43 @@ func (p *page) write(text string) {
 	}
 }
 
-var struckClass = lazy.Regexp(`\.([\w-]+)\s*\{[^{}]*line-through`)
+// lastClass finds the class that a selector such as "table td.void" ends in.
+var lastClass = lazy.Regexp(`\.([\w-]+)$`)
 
-// readStyles notes the classes that strike out, which is how Excel saves a struck-out cell in a page.
+// readStyles notes the classes that hide or strike out, which is how Excel saves a struck-out cell in a page.
 func (p *page) readStyles(text string) {
 	if !p.inStyle {
 		return
 	}
-	for _, rule := range struckClass().FindAllStringSubmatch(text, -1) {
-		p.struckClasses[rule[1]] = true
+	for selector, css := range markup.Rules(text) {
+		if found := lastClass().FindStringSubmatch(selector); found != nil {
+			class := found[1]
+			p.struckClasses[class] = p.struckClasses[class] || strikes(css)
+			p.hiddenClasses[class] = p.hiddenClasses[class] || css.Hides()
+		}
 	}
+}
+
+// strikes also knows Office's own property.
+func strikes(css markup.Style) bool {
+	return css.Strikes() || cmp.Or(css["text-line-through"], "none") != "none"
 }
 
 func (p *page) isStruck(t html.Token) bool {
-	isStruck := func(class string) bool { return p.struckClasses[class] }
-	return hasStyle(t, "line-through") || slices.ContainsFunc(strings.Fields(attribute(t, "class")), isStruck)
+	return strikes(markup.StyleOf(t)) || hasClassIn(t, p.struckClasses)
 }
 
-func attribute(t html.Token, name string) string {
-	for _, a := range t.Attr {
-		if a.Key == name {
-			return a.Val
-		}
-	}
-	return ""
+func (p *page) isHidden(t html.Token) bool {
+	isHiding := func(a html.Attribute) bool { return a.Key == "hidden" }
+	return markup.StyleOf(t).Hides() || hasClassIn(t, p.hiddenClasses) || slices.ContainsFunc(t.Attr, isHiding)
+}
+
+func hasClassIn(t html.Token, classes map[string]bool) bool {
+	return slices.ContainsFunc(strings.Fields(markup.Attribute(t, "class")), func(class string) bool { return classes[class] })
 }
 
 // spanOf keeps to a browser's limit on columns, and uses it for rows too.
 func spanOf(t html.Token, name string) int {
-	n, _ := strconv.Atoi(strings.TrimSpace(attribute(t, name))) // what is not a number counts as 1
+	n, _ := strconv.Atoi(strings.TrimSpace(markup.Attribute(t, name))) // what is not a number counts as 1
 	return min(max(n, 1), 1000)
-}
-
-func hasStyle(t html.Token, part string) bool {
-	return strings.Contains(strings.ToLower(strings.ReplaceAll(attribute(t, "style"), " ", "")), part)
 }

@@ -2,11 +2,9 @@ package convert
 
 import (
 	"context"
-	"strconv"
 	"strings"
 
 	"golang.org/x/text/encoding"
-	"golang.org/x/text/encoding/charmap"
 
 	"github.com/mailrun/mailrun/internal/compound"
 	"github.com/mailrun/mailrun/internal/text/charset"
@@ -120,7 +118,7 @@ func (x *xls) readGlobal(r *record) {
 	case recordFilePass:
 		x.fail(ErrPassword)
 	case recordCodePage:
-		x.setCodePage(r.uint16())
+		x.codePage = charset.CodePage(r.uint16(), x.codePage)
 	case recordDate1904:
 		x.date1904 = r.uint16() == 1
 	case recordFont:
@@ -131,23 +129,6 @@ func (x *xls) readGlobal(r *record) {
 		x.readStyle(r)
 	case recordSST:
 		x.readSharedStrings(r)
-	}
-}
-
-func (x *xls) setCodePage(page int) {
-	switch page {
-	case 437:
-		x.codePage = charmap.CodePage437
-	case 850:
-		x.codePage = charmap.CodePage850
-	case 10000, 32768:
-		x.codePage = charmap.Macintosh
-	case 367, 32769:
-		x.codePage = charmap.Windows1252
-	default:
-		if enc, known := charset.Lookup("cp" + strconv.Itoa(page)); known {
-			x.codePage = enc
-		}
 	}
 }
 

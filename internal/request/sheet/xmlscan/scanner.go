@@ -2,7 +2,7 @@
 // copied exactly.
 //
 // A worksheet is millions of tiny tags, and encoding/xml allocates several times for each. Here a token is a slice
-// of the block that was read; BenchmarkScan compares the two. Namespaces are not resolved, and the only entities
+// of the block that was read. Namespaces are not resolved, and the only entities
 // are those that XML itself defines.
 package xmlscan
 
