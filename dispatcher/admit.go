@@ -116,7 +116,7 @@ func bringsFiles(m *parse.Mail) bool {
 	if size <= largeMail {
 		return false
 	}
-	word := words.Read(m.Written, words.Known{Names: []string{m.FromName}}).Word
+	word := words.Read(m.Written, words.Known{Names: []string{m.From, m.FromName}}).Word
 	return word != words.Approve && word != words.Reject && word != words.Cancel
 }
 

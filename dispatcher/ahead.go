@@ -13,7 +13,7 @@ type decided struct {
 }
 
 // decideAhead decides on the mails, in order, while the caller waits for Redis to store earlier ones.
-// It may read from the inbox, so the caller must not until it has every decision or has called stop.
+// It may read from the inbox, so the caller must not, but for a mail's stream, until it has every decision or has called stop.
 func decideAhead(ctx context.Context, s *settings.Settings, mails []fetched) (decisions <-chan decided, stop func()) {
 	ready := make(chan decided, 2*storedAtOnce)
 	var stopped atomic.Bool

@@ -87,7 +87,7 @@ func (b *batch) act(ctx context.Context, m fetched, d decision) error {
 		return err
 	case d.action == ignore && bounce.FromServer(d.mail.Header): // The files that it returns are not waited for.
 	case isBeingScanned(m, d.mail):
-		zerolog.Ctx(ctx).Info().Str("from", d.mail.From).Str("subject", excerpt(d.mail.Subject)).Msg("waits for its files to be scanned")
+		zerolog.Ctx(ctx).Info().Str("from", d.mail.From).Str("subject", d.shownSubject()).Msg("waits for its files to be scanned")
 		why := postponed
 		if d.ref != nil {
 			why = unfinished
@@ -112,6 +112,9 @@ func (b *batch) holdIfPassing(ctx context.Context, entry mail.Entry, err error) 
 		zerolog.Ctx(ctx).Warn().Str("mail", entry.ID).Err(err).Msg("left in the inbox")
 		b.hold(entry, undecided, err)
 		return b.countFailure(ctx, entry)
+	case errors.Is(err, mail.ErrGone): // Somebody moved it while it was being read.
+		b.hold(entry, unfetched, err)
+		return nil
 	case errors.Is(err, queue.ErrFull):
 		b.hold(entry, noRoom, err)
 		return nil

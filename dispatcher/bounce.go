@@ -2,6 +2,7 @@ package dispatcher
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -24,6 +25,7 @@ func (b *batch) takeBounce(ctx context.Context, m fetched, d decision) (decision
 	if err != nil || !isBounce {
 		return d, err
 	}
+	report.Subject = cmp.Or(report.Subject, d.mail.Subject) // Some servers return no header, and only repeat the subject.
 	candidates, err := b.noticesNamedBy(ctx, report)
 	if err != nil {
 		return d, err

@@ -148,7 +148,7 @@ func read(ctx context.Context, s *settings.Settings, m fetched) decision {
 	}
 	d.mailID = id(d.mail)
 	d.unreadable, _ = errors.AsType[catalog.Text](err)
-	if sign := verify.Automatic(d.mail.Header, d.mail.From); sign != "" {
+	if sign := verify.Automatic(d.mail.Header, d.mail.From, d.mail.Subject); sign != "" {
 		d.automatic = "it is " + sign
 	} else if s.IsRobot(d.mail.From) {
 		d.automatic = "it is from the robot's own address"
@@ -166,7 +166,7 @@ func readHeader(ctx context.Context, m fetched) *parse.Mail {
 
 // mayMatch is false for the automatic mail that no process can take: bounces, receipts and a robot's own mail.
 func (d decision) mayMatch(s *settings.Settings) bool {
-	return !s.IsRobot(d.mail.From) && !verify.IsFeedback(d.mail.Header, d.mail.From)
+	return !s.IsRobot(d.mail.From) && !verify.IsFeedback(d.mail.Header, d.mail.From, d.mail.Subject)
 }
 
 // ignoreAutomatic notes whether only the lack of automatic = true kept the mail from a process.
@@ -175,7 +175,7 @@ func (d decision) ignoreAutomatic(s *settings.Settings) decision {
 		d.choice = choice{}
 	}
 	p := d.firstFit(s)
-	if p == nil || !d.allowed || d.answers || !d.mayMatch(s) || verify.IsAutoReply(d.mail.Header) {
+	if p == nil || !d.allowed || d.answers || !d.mayMatch(s) || verify.IsAutoReply(d.mail.Header, d.mail.Subject) {
 		return d.to(ignore, d.automatic)
 	}
 	d.missed = true

@@ -13,7 +13,7 @@ import (
 func (d decision) fate(m fetched) queue.Mail {
 	return queue.Mail{
 		ID:      queue.IDOf([]byte(d.mailbox.Key() + " " + m.source.ID + " " + d.mailID)),
-		Mailbox: d.mailbox.Name, From: excerpt(d.mail.From), Name: excerpt(d.mail.FromName), Subject: excerpt(notice.WithoutToken(d.mail.Subject)),
+		Mailbox: d.mailbox.Name, From: excerpt(d.mail.From), Name: excerpt(d.mail.FromName), Subject: d.shownSubject(),
 		MessageID: excerpt(d.mail.MessageID), Action: d.action, Reason: clip.Characters(d.reason, 1000),
 	}
 }
@@ -56,3 +56,6 @@ func (b *batch) noteFates(ctx context.Context) error {
 	b.fates = nil
 	return err
 }
+
+// shownSubject is the subject for logs and lists. That of an approver's automatic reply has their token.
+func (d decision) shownSubject() string { return excerpt(notice.WithoutToken(d.mail.Subject)) }

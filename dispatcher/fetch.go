@@ -3,6 +3,7 @@ package dispatcher
 import (
 	"context"
 	"io"
+	"sync"
 
 	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -37,10 +38,15 @@ func nextBatch(entries []mail.Entry) (batch, rest []mail.Entry) {
 // the mails that the server did not give.
 func fetch(ctx context.Context, s *settings.Settings, box *settings.Mailbox, inbox mail.Mailbox, batch []mail.Entry) (mails []fetched, missing []mail.Entry, err error) {
 	given := make(map[string]fetched, len(batch))
+	var streaming sync.Mutex // Deciding on one mail and acting on another may both need the inbox's one connection.
 	keep := func(id string, raw []byte, whole bool) {
 		m := fetched{mailbox: box, raw: raw}
 		if !whole {
-			m.stream = func(read func(io.Reader) error) error { return inbox.Stream(ctx, id, read) }
+			m.stream = func(read func(io.Reader) error) error {
+				streaming.Lock()
+				defer streaming.Unlock()
+				return inbox.Stream(ctx, id, read)
+			}
 		}
 		given[id] = m
 	}

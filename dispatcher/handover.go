@@ -56,7 +56,7 @@ func (d decision) ignored(reason string, tellAdmins bool) *queue.Ignored {
 	if !d.mailbox.IsMain() {
 		reason = "mailbox " + d.mailbox.Name + ": " + reason
 	}
-	return &queue.Ignored{From: d.mail.From, Subject: excerpt(d.mail.Subject), Reason: reason, Unanswered: tellAdmins}
+	return &queue.Ignored{From: d.mail.From, Subject: d.shownSubject(), Reason: reason, Unanswered: tellAdmins}
 }
 
 // request is what Redis is to store for a mail that makes a job.
@@ -148,7 +148,7 @@ func (b *batch) flush(ctx context.Context) error {
 }
 
 func (p pending) log(ctx context.Context, outcome queue.Outcome) {
-	line := zerolog.Ctx(ctx).Info().Str("from", p.mail.From).Str("subject", excerpt(p.mail.Subject))
+	line := zerolog.Ctx(ctx).Info().Str("from", p.mail.From).Str("subject", p.shownSubject())
 	if p.entry.Job != nil {
 		line.Str("job", p.entry.Job.ID)
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/engine"
 	"github.com/mailrun/mailrun/internal/mail/parse"
+	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -26,19 +27,13 @@ func (d decision) jobID() string {
 	return queue.IDOf([]byte(d.mailbox.Name + " " + d.mailID))
 }
 
-// threadLimit keeps References short, with the thread's first mail and its last ones (RFC 5537 3.4.4).
-const threadLimit = 10
-
 // thread lists the ids under which an answer to mail goes.
 func thread(mail *parse.Mail) []string {
 	ids := slices.Clone(mail.Thread)
 	if mail.MessageID != "" {
 		ids = append(ids, mail.MessageID)
 	}
-	if len(ids) > threadLimit {
-		return slices.Delete(ids, 1, len(ids)-threadLimit+1)
-	}
-	return ids
+	return notice.ShortThread(ids)
 }
 
 func attachments(mail *parse.Mail) []engine.Attachment {

@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/request/route"
 	"github.com/mailrun/mailrun/internal/settings"
@@ -31,6 +30,6 @@ func (d decision) notMeant(s *settings.Settings) catalog.Text {
 // isPasswordMail recognises the mail that a gateway sends after one whose files it has encrypted. It has the first
 // mail's sender and subject, so it would start the same process again, by its subject or by `match`.
 func (d decision) isPasswordMail() bool {
-	attached := slices.ContainsFunc(d.mail.Files, func(file parse.File) bool { return !file.Embedded })
+	attached := slices.ContainsFunc(d.mail.Files, isAttached)
 	return !attached && route.IsPasswordMail(d.mail.Subject, d.mail.Written, len(d.reading.Values) > 0)
 }

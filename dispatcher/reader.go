@@ -14,12 +14,12 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-const (
-	// longestIdle ends IDLE now and then, which is how a dead connection is noticed.
-	longestIdle = 2 * time.Minute
-	// soon is when to look again at mail that was locked or could not be fetched yet.
-	soon = time.Second
-)
+// soon is when to look again at mail that was locked or could not be fetched yet.
+const soon = time.Second
+
+// longestWait ends a wait for mail now and then, which is how a dead connection is noticed. It is well inside the 29
+// minutes that RFC 2177 allows an IDLE.
+const longestWait = 2 * time.Minute
 
 // A reader deals with the mail of one mailbox, over one connection to it.
 type reader struct {
@@ -90,7 +90,7 @@ func (r *reader) read(ctx context.Context, worked func() error) (err error) {
 		if err != nil || !r.follow {
 			return errors.Join(err, r.heldError())
 		}
-		wait := min(r.mailbox.Reading.Poll.Duration, longestIdle, r.Settings.Alerts.StageAfter.Duration/2)
+		wait := min(r.mailbox.Reading.Poll.Duration, longestWait, r.Settings.Alerts.StageAfter.Duration/2)
 		if busy {
 			wait = min(wait, soon)
 		}

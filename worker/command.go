@@ -12,12 +12,6 @@ import (
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
-// The exit codes with a meaning, from sysexits.h.
-const (
-	exitWrongRequest = 65 // EX_DATAERR
-	exitLater        = 75 // EX_TEMPFAIL
-)
-
 // runCommand runs a step that is a program, started for this job alone.
 func (e *executor) runCommand(ctx context.Context, step *settings.Step, job Job) outcome {
 	return e.outcomeOf(step, e.runner.Run(ctx, e.jobCommand(step.Command, step, job)))
@@ -74,9 +68,9 @@ func (e *executor) outcomeOf(step *settings.Step, result program.Result) outcome
 	case result.Err == nil:
 	case !result.Started:
 		o.failure = queue.NotStarted
-	case result.Exit == exitWrongRequest:
+	case result.Exit == program.ExitWrongRequest:
 		o.err = rejection(o.text)
-	case result.Exit == exitLater:
+	case result.Exit == program.ExitLater:
 		o.err = ErrLater
 	case result.Exit > 0:
 		o.failure = queue.Errored

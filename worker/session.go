@@ -81,7 +81,7 @@ func (e *executor) askOnce(held context.Context, t task, job Job) (o outcome, re
 	ctx, cancel := withTimeout(held, t.step)
 	defer cancel()
 	result := e.sessions.byStep[t.step].ask(ctx, job)
-	if result.Err != nil && result.Exit != exitWrongRequest && result.Exit != exitLater {
+	if result.Err != nil && result.Exit != program.ExitWrongRequest && result.Exit != program.ExitLater {
 		result.Stderr += e.sessions.remove(t.step).close().Stderr
 	}
 	return e.outcomeOf(t.step, result), result.Started

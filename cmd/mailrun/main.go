@@ -39,7 +39,7 @@ type cli struct {
 	Report  reportCmd  `cmd:"" group:"Looking" help:"Count a month's requests by process, with their times and the hours saved."`
 	Outbox  outboxCmd  `cmd:"" group:"Looking" help:"List unsent notices, or give dead ones another try."`
 	Ignored ignoredCmd `cmd:"" group:"Looking" help:"List the latest mails that got no answer, and why."`
-	Console consoleCmd `cmd:"" group:"Looking" help:"Serve the operator's web pages, /metrics and /healthz. It needs $MAILRUN_CONSOLE_TOKEN."`
+	Console consoleCmd `cmd:"" group:"Looking" help:"Serve the operator's web pages, /metrics and /healthz. It needs $MAILRUN_CONSOLE_TOKEN, or [[access]] in the settings."`
 
 	Retry    retryCmd    `cmd:"" group:"Steering" help:"Resume jobs at the step that stopped."`
 	Skip     skipCmd     `cmd:"" group:"Steering" help:"Pass over the step at which a job stopped."`

@@ -30,7 +30,7 @@ func (c *retryCmd) Validate() error {
 
 func (c *retryCmd) Run(a *app) error {
 	return a.withReader(func(e engine.Engine, r *records.Reader) error {
-		orders, err := c.orders(a, e)
+		orders, err := c.orders(a, e, r)
 		if err != nil {
 			return err
 		}
@@ -53,13 +53,16 @@ func (c *retryCmd) retry(a *app, e engine.Engine, r *records.Reader, order engin
 	return e.Retry(a.ctx, order, c.FromStep)
 }
 
-func (c *retryCmd) orders(a *app, e engine.Engine) (orders []engine.Order, err error) {
+func (c *retryCmd) orders(a *app, e engine.Engine, r *records.Reader) (orders []engine.Order, err error) {
 	by := operator()
 	for _, id := range c.IDs {
 		orders = append(orders, engine.Order{ID: id, By: by, Version: int(c.IfVersion)})
 	}
 	if !c.Failed {
 		return orders, nil
+	}
+	if err := a.knowsProcess(e, r, c.Process); err != nil {
+		return nil, err
 	}
 	err = e.Queue.Each(a.ctx, queue.Filter{State: queue.Failed, Process: c.Process}, func(j *queue.Job) error {
 		if j.Failure == queue.Unknown {

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -12,9 +11,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/request/unzip"
 	"github.com/mailrun/mailrun/internal/settings"
 )
 
@@ -85,8 +84,7 @@ func (c *submitCmd) request(a *app, e engine.Engine) (r engine.Request, err erro
 
 // attachments reads the files of --attach, within the limit that key names.
 func attachments(a *app, e engine.Engine, paths []string, key string, limit settings.Count) ([]engine.Attachment, error) {
-	files := make([]engine.Attachment, len(paths))
-	names := make([]string, len(paths))
+	files := make([]unzip.File, len(paths))
 	left := limit.MB()
 	for i, path := range paths {
 		data, err := readFile(path, left+1)
@@ -97,17 +95,13 @@ func attachments(a *app, e engine.Engine, paths []string, key string, limit sett
 		if left < 0 {
 			return nil, usage("--attach: the files are over limits.%s (%d MB)", key, limit)
 		}
-		names[i] = filepath.Base(path)
-		files[i] = engine.Attachment{Size: int64(len(data)), Open: func() (io.Reader, error) { return bytes.NewReader(data), nil }}
+		files[i] = unzip.File{Name: filepath.Base(path), Data: data}
 	}
-	for i, name := range parse.SafeNames(names) {
-		files[i].Name = name
+	attached, err := e.Attach(a.ctx, files)
+	if errors.Is(err, queue.ErrFull) {
+		return nil, errors.New("storing the files would take Redis past 80% of its maxmemory")
 	}
-	room, limited, err := e.Queue.Room(a.ctx)
-	if size := limit.MB() - left; limited && size > 0 && size > room {
-		err = errors.New("storing the files would take Redis past 80% of its maxmemory")
-	}
-	return files, err
+	return attached, err
 }
 
 func readFile(path string, limit int64) ([]byte, error) {

@@ -49,7 +49,7 @@ func undelivered(n queue.Notice, cause error) notice.Alarm {
 		},
 	}
 	if n.Event == notice.Approval || n.Event == notice.Task {
-		alarm.Remedies = append(alarm.Remedies, notice.Remedy{When: catalog.DeadReassign, Command: "mailrun reassign " + n.Job + " ADDRESS"})
+		alarm.Remedies = append(alarm.Remedies, notice.Remedy{When: catalog.ToAskSomeoneElse, Command: "mailrun reassign " + n.Job + " ADDRESS"})
 	}
 	return alarm
 }

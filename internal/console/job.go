@@ -3,7 +3,6 @@ package console
 import (
 	"cmp"
 	"slices"
-	"time"
 
 	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/job"
@@ -112,7 +111,8 @@ func decisions(story office.Story) (all []decision) {
 	}
 	for _, past := range story.Record.Decisions {
 		counts := slices.ContainsFunc(all, func(d decision) bool {
-			return d.Step == past.Step && d.By == past.By && d.At.Sub(past.At).Abs() < time.Second
+			isSame := d.Step == past.Step && d.By == past.By && d.IsRefusal == (past.Decision == "rejected")
+			return isSame && d.At.UnixMilli() == past.At.UnixMilli()
 		})
 		if !counts && !past.At.IsZero() {
 			approval := job.Approval{Step: past.Step, By: past.By, For: past.For, At: past.At, Comment: past.Comment, Words: past.Words}

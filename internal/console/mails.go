@@ -5,6 +5,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 )
 
 type mailsPage struct {
@@ -59,7 +60,7 @@ func showIgnored(v *visit) error {
 	}
 	page := ignoredPage{Search: v.r.URL.Query().Get("search")}
 	mails = slices.DeleteFunc(mails, func(mail queue.Ignored) bool {
-		return !hasWords(mail.From+" "+mail.Subject+" "+mail.Reason, page.Search)
+		return !records.HasWords(mail.From+" "+mail.Subject+" "+mail.Reason, page.Search)
 	})
 	page.Mails, page.Pager = pageOf(v, mails, start)
 	v.render(view{Page: "ignored", Title: say("Ignored mail"), Data: page})

@@ -9,6 +9,7 @@ import (
 	"github.com/mailrun/mailrun/internal/console/office"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/records"
 	"github.com/mailrun/mailrun/internal/text/fold"
 	"github.com/mailrun/mailrun/internal/text/lazy"
 )
@@ -105,7 +106,7 @@ func (v *visit) peopleNamed(search string) (addresses []string) {
 		return nil
 	}
 	for _, person := range directory.All() {
-		if hasWords(strings.ReplaceAll(fold.String(person.Name), " ", ""), search) {
+		if records.HasWords(strings.ReplaceAll(fold.String(person.Name), " ", ""), search) {
 			addresses = append(addresses, person.Address)
 		}
 	}
@@ -113,12 +114,6 @@ func (v *visit) peopleNamed(search string) (addresses []string) {
 		return nil
 	}
 	return addresses
-}
-
-// hasWords reports whether each word of a search is a part of a text.
-func hasWords(text, search string) bool {
-	text = fold.String(text)
-	return !slices.ContainsFunc(strings.Fields(fold.String(search)), func(word string) bool { return !strings.Contains(text, word) })
 }
 
 // jobsWithID returns the job whose id is what was typed, or starts with it, if there is just one.

@@ -128,21 +128,7 @@ func pausedBy(stored string) catalog.Text {
 	return catalog.Text{EN: "Paused " + stored, JA: say("Paused after failures in a row").JA}
 }
 
-// wordsOfChange words a line of history. Those that Redis itself writes are stored in English only.
-func wordsOfChange(line queue.Line) catalog.Text {
-	if line.WhatJA != "" {
-		return catalog.Text{EN: line.What, JA: line.WhatJA}
-	}
-	for _, known := range []catalog.Text{
-		say("received"), say("claimed"), say("due again"), say("retried with its batch"), say("cancelled with its batch"),
-		catalog.State(string(queue.Queued)), catalog.State(string(queue.Rejected)),
-	} {
-		if line.What == known.EN {
-			return known
-		}
-	}
-	return catalog.Plain(line.What)
-}
+func wordsOfChange(line queue.Line) catalog.Text { return catalog.Change(line.What, line.WhatJA) }
 
 // eventName is a notice's event. In English it is the word that X-Mailrun-Event has.
 func eventName(event string) catalog.Text {

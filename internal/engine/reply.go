@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
@@ -169,7 +170,7 @@ func (e Engine) answer(ctx context.Context, r Reply, notices []queue.Notice, rea
 	if reason == "" {
 		reason = "a reply, past the hourly cap on answers"
 	}
-	ignored := &queue.Ignored{From: r.From, Subject: r.Subject, Reason: reason, Unanswered: r.Wanted}
+	ignored := &queue.Ignored{From: r.From, Subject: notice.WithoutToken(r.Subject), Reason: reason, Unanswered: r.Wanted}
 	outcomes, err := e.Queue.Add(ctx, r.From, queue.Entry{Once: onceFor(r), Notices: notices, Ignored: ignored})
 	if err != nil || len(notices) == 0 || outcomes[0] == queue.Capped {
 		return "no answer: " + reason, err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mailrun/mailrun/internal/job"
+	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/queue"
 	"github.com/mailrun/mailrun/internal/request/unzip"
@@ -45,8 +46,7 @@ func Unpack(ctx context.Context, p *settings.Process, files []Attachment) (_ []A
 	}
 	var unpacked []Attachment
 	for _, file := range plain[:len(plain)-len(pictures)] {
-		open := func() (io.Reader, error) { return bytes.NewReader(file.Data), nil }
-		unpacked = append(unpacked, Attachment{Name: file.Name, Size: int64(len(file.Data)), Open: open})
+		unpacked = append(unpacked, attachmentOf(file.Name, file.Data))
 	}
 	for _, picture := range pictures {
 		picture.Name = plain[len(unpacked)].Name
@@ -69,17 +69,41 @@ func (e Engine) uploadFor(ctx context.Context, p *settings.Process, files []Atta
 	if err != nil {
 		return nil, err
 	}
-	room, limited, err := e.Queue.Room(ctx)
-	if err != nil {
+	if err := e.needRoom(ctx, files); err != nil {
 		return nil, err
 	}
-	for _, file := range files {
-		room -= file.Size
-	}
-	if limited && room < 0 {
-		return nil, queue.ErrFull
-	}
 	return e.Upload(ctx, files)
+}
+
+// Attach turns files that came without a mail into attachments, under names that are safe and distinct. It returns
+// queue.ErrFull if Redis has no room for them.
+func (e Engine) Attach(ctx context.Context, files []unzip.File) ([]Attachment, error) {
+	names := make([]string, len(files))
+	for i, file := range files {
+		names[i] = file.Name
+	}
+	var attached []Attachment
+	for i, name := range parse.SafeNames(names) {
+		attached = append(attached, attachmentOf(name, files[i].Data))
+	}
+	return attached, e.needRoom(ctx, attached)
+}
+
+func attachmentOf(name string, data []byte) Attachment {
+	open := func() (io.Reader, error) { return bytes.NewReader(data), nil }
+	return Attachment{Name: name, Size: int64(len(data)), Open: open}
+}
+
+func (e Engine) needRoom(ctx context.Context, files []Attachment) error {
+	var size int64
+	for _, file := range files {
+		size += file.Size
+	}
+	room, limited, err := e.Queue.Room(ctx)
+	if err == nil && limited && size > max(room, 0) {
+		return queue.ErrFull
+	}
+	return err
 }
 
 func contentOf(file Attachment) ([]byte, error) {

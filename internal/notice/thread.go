@@ -94,3 +94,12 @@ func given(part string) string {
 	}
 	return part
 }
+
+// ShortThread keeps References short, with a thread's first id and its latest ones (RFC 5537 3.4.4). It changes ids.
+func ShortThread(ids []string) []string {
+	const most = 10
+	if len(ids) <= most {
+		return ids
+	}
+	return slices.Delete(ids, 1, 1+len(ids)-most)
+}

@@ -22,6 +22,12 @@ var ErrNow = errors.New("stopped at once")
 // grace is the time from SIGTERM to SIGKILL.
 const grace = time.Second
 
+// The exit codes that mean something to mailrun, from sysexits.h.
+const (
+	ExitWrongRequest = 65 // EX_DATAERR
+	ExitLater        = 75 // EX_TEMPFAIL
+)
+
 // Command is a program to run, without a shell.
 type Command struct {
 	Args  []string // the program, as Find resolves it, and its arguments

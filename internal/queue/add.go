@@ -97,7 +97,7 @@ func (e Entry) wire() wireEntry {
 	wire := wireEntry{Once: e.Once, Notices: wireNotices(e.Notices), Taken: wireNotices(e.Taken), Twin: wireNotices(e.Twin)}
 	e.name(wire.Notices)
 	if e.Ignored != nil {
-		wire.Ignored = compact(Ignored{From: e.Ignored.From, Subject: e.Ignored.Subject, Reason: e.Ignored.Reason})
+		wire.Ignored = Compact(Ignored{From: e.Ignored.From, Subject: e.Ignored.Subject, Reason: e.Ignored.Reason})
 		wire.Unanswered = e.Ignored.Unanswered
 	}
 	if e.Job != nil {

@@ -125,7 +125,7 @@ func decodeFreed(entries []string) (files []File) {
 func wireFreed(files []File) []args {
 	wire := make([]args, len(files))
 	for i, file := range files {
-		wire[i] = args{"id": file.ID, "json": compact(file)}
+		wire[i] = args{"id": file.ID, "json": Compact(file)}
 	}
 	return wire
 }

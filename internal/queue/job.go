@@ -143,10 +143,10 @@ func (j *Job) fields() map[string]string {
 		"tag": j.Tag, "licence": j.Licence, "owner": j.Owner, "child": j.Child,
 	}
 	if len(j.Params) > 0 {
-		fields["params"] = compact(j.Params)
+		fields["params"] = Compact(j.Params)
 	}
 	if len(j.Files) > 0 {
-		fields["files"] = compact(j.Files)
+		fields["files"] = Compact(j.Files)
 	}
 	if j.Touched {
 		fields["touched"] = "1"

@@ -44,7 +44,7 @@ func (q *Queue) NoteMails(ctx context.Context, mails ...Mail) error {
 		wire := make([]args, len(chunk))
 		for i, mail := range chunk {
 			lookUp := mail.Job != "" && mail.Process == ""
-			wire[i] = args{"id": mail.ID, "fate": compact(mail)}.with("job", mail.Job, lookUp)
+			wire[i] = args{"id": mail.ID, "fate": Compact(mail)}.with("job", mail.Job, lookUp)
 		}
 		if _, err := q.run(ctx, mailsScript, args{"mails": wire}); err != nil {
 			return err

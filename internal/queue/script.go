@@ -145,8 +145,8 @@ func record(reply any) (id string, hash map[string]string) {
 	return id, hash
 }
 
-// compact is JSON as an operator wants to read it, with < and > as they are. It is for values that always encode.
-func compact(value any) string {
+// Compact is JSON as an operator wants to read it, with < and > as they are. It is for values that always encode.
+func Compact(value any) string {
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

@@ -101,7 +101,7 @@ func objects(lines []string) []json.RawMessage {
 	for i, line := range lines {
 		raw[i] = json.RawMessage(line)
 		if !strings.HasPrefix(line, "{") || !json.Valid(raw[i]) {
-			raw[i] = json.RawMessage(compact(map[string]string{"what": line}))
+			raw[i] = json.RawMessage(Compact(map[string]string{"what": line}))
 		}
 	}
 	return raw

@@ -1,6 +1,7 @@
 package records
 
 import (
+	"cmp"
 	"context"
 	"encoding/csv"
 	"io"
@@ -21,6 +22,32 @@ const byteOrderMark = "\uFEFF"
 // WriteCSV writes the jobs that query chooses as a file for Excel, with times in the settings' zone. The values share
 // one column. Where the query names a process, each of its numbers also has a column, so that it can be summed.
 func (r *Reader) WriteCSV(ctx context.Context, w io.Writer, query Query) error {
+	numbers := r.numbersOf(query.Process)
+	headings := []string{"id", "created_at", "ended_at", "process", "state", "step", "from", "name", "subject", "approved_by", "reason", "params"}
+	for _, name := range numbers {
+		headings = append(headings, "params."+name)
+	}
+	return r.writeCSV(ctx, w, headings, func(out *csv.Writer) error {
+		return r.EachJob(ctx, query, func(job Job) error { return out.Write(r.cells(job.Job, numbers)) })
+	})
+}
+
+// WriteMailsCSV is WriteCSV for the mails that query chooses.
+func (r *Reader) WriteMailsCSV(ctx context.Context, w io.Writer, query MailQuery) error {
+	headings := []string{"at", "from", "name", "subject", "action", "reason", "process", "job"}
+	return r.writeCSV(ctx, w, headings, func(out *csv.Writer) error {
+		return r.EachMail(ctx, query, func(mail queue.Mail) error {
+			cells := []string{r.timeCell(mail.At)}
+			for _, text := range []string{mail.From, mail.Name, mail.Subject, mail.Action, mail.Reason, mail.Process, mail.Job} {
+				cells = append(cells, textCell(text))
+			}
+			return out.Write(cells)
+		})
+	})
+}
+
+// writeCSV writes nothing while the records are down, since half a file could pass for the whole.
+func (r *Reader) writeCSV(ctx context.Context, w io.Writer, headings []string, rows func(*csv.Writer) error) error {
 	if _, _, err := r.openDatabase(ctx); err != nil && !isAbsent(err) {
 		return err
 	}
@@ -29,20 +56,12 @@ func (r *Reader) WriteCSV(ctx context.Context, w io.Writer, query Query) error {
 	}
 	out := csv.NewWriter(w)
 	out.UseCRLF = true
-	numbers := r.numbersOf(query.Process)
-	headings := []string{"id", "created_at", "ended_at", "process", "state", "step", "from", "name", "subject", "approved_by", "reason", "params"}
-	for _, name := range numbers {
-		headings = append(headings, "params."+name)
-	}
 	if err := out.Write(headings); err != nil {
 		return err
 	}
-	err := r.EachJob(ctx, query, func(job Job) error { return out.Write(r.cells(job.Job, numbers)) })
+	err := rows(out)
 	out.Flush()
-	if err != nil {
-		return err
-	}
-	return out.Error()
+	return cmp.Or(err, out.Error())
 }
 
 func (r *Reader) numbersOf(process string) (names []string) {

@@ -12,7 +12,6 @@
 //	mails, err := mine.Mails(ctx, records.MailQuery{Action: "ignore", Newest: true, Limit: 50})
 //	record, err := mine.Record(ctx, "3fa9")         // one job, purged or not, by its id or a unique start
 //	err = q.Load(ctx, record.AllFiles[0], w)         // a file, from Redis or the store
-//	err = mine.WritePage(ctx, w, record)            // record.html
 //	err = mine.WriteZip(ctx, w, record)             // the evidence folder
 //	err = mine.WriteCSV(ctx, w, records.Query{})    // for Excel
 //	month, err := records.ParsePeriod("2026-12", s.Zone)

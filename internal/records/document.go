@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
 )
 
 // What a [Decision] can be.
@@ -96,14 +97,14 @@ type Fate struct {
 
 // FateOf returns a mail for JSON.
 func FateOf(m queue.Mail) Fate {
-	return Fate{m.At, m.From, m.Name, m.Subject, m.Action, m.Reason, m.Job, m.Process, cmp.Or(m.Mailbox, "main"), m.MessageID}
+	return Fate{m.At, m.From, m.Name, m.Subject, m.Action, m.Reason, m.Job, m.Process, cmp.Or(m.Mailbox, settings.MainMailbox), m.MessageID}
 }
 
 func (r *Reader) document(ctx context.Context, record *Record) (doc *document, err error) {
 	job := record.Job.Job
 	doc = &document{
 		ID: job.ID, Process: job.Process, State: job.State, Step: job.Step, Reason: job.Reason, Failure: job.Failure,
-		Mailbox: cmp.Or(job.Mailbox, "main"), From: job.From, Name: job.Name, Caller: job.Caller, Owner: job.Owner,
+		Mailbox: cmp.Or(job.Mailbox, settings.MainMailbox), From: job.From, Name: job.Name, Caller: job.Caller, Owner: job.Owner,
 		Subject: job.Subject, Text: job.Text, Params: job.Params, Key: job.Key, Revision: job.Revision, Created: job.Created, Ended: job.Ended,
 		Corrections: progressOf(job).Corrections, Approvals: []decisionMade{}, Questions: questionsOf(job), Steps: orEmpty(stepsOf(job)),
 		Mails: []Fate{}, History: orEmpty(record.History), Notices: orEmpty(record.Sent), Log: job.Log, Written: time.Now().Truncate(time.Second),

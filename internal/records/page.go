@@ -1,7 +1,6 @@
 package records
 
 import (
-	"context"
 	_ "embed"
 	"fmt"
 	"html/template"
@@ -16,18 +15,6 @@ import (
 //go:embed record.html
 var pageSource string
 
-// WritePage writes record.html alone: one page that prints well and loads nothing. Its style is in a <style> element.
-func (r *Reader) WritePage(ctx context.Context, w io.Writer, record *Record) error {
-	if record.Incomplete != nil {
-		return record.Incomplete
-	}
-	doc, err := r.document(ctx, record)
-	if err != nil {
-		return err
-	}
-	return r.writePage(w, doc)
-}
-
 // pageView is a document with what only the page needs.
 type pageView struct {
 	*document
@@ -35,6 +22,7 @@ type pageView struct {
 	Timeline        []queue.Line
 }
 
+// writePage writes record.html: one page that prints well and loads nothing. Its style is in a <style> element.
 func (r *Reader) writePage(w io.Writer, doc *document) error {
 	view := pageView{document: doc, Language: r.s.Language, Label: doc.Process, Timeline: slices.Clone(doc.History)}
 	if process := r.s.Process(doc.Process); process != nil {
@@ -42,9 +30,7 @@ func (r *Reader) writePage(w io.Writer, doc *document) error {
 		view.Label = process.Title().In(view.Language)
 	}
 	for i, line := range view.Timeline {
-		if view.Language == catalog.Japanese && line.WhatJA != "" {
-			view.Timeline[i].What = line.WhatJA
-		}
+		view.Timeline[i].What = catalog.Change(line.What, line.WhatJA).In(view.Language)
 	}
 	for _, sent := range doc.Notices {
 		view.Timeline = append(view.Timeline, queue.Line{At: sent.At, By: "send", What: catalog.RecordSent.With(sent.Event, sent.To).In(view.Language)})
@@ -58,6 +44,7 @@ func (r *Reader) writePage(w io.Writer, doc *document) error {
 			}
 			return fmt.Sprint(name)
 		},
+		"state": func(state queue.State) string { return catalog.State(string(state)).In(view.Language) },
 		"clock": func(t time.Time) string {
 			if t.IsZero() {
 				return ""

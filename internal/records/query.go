@@ -109,6 +109,9 @@ func wordsOf(search string) []string {
 	return words
 }
 
+// HasWords reports whether a search finds a text, as it would in the records.
+func HasWords(text, search string) bool { return hasAll(fold.String(text), wordsOf(search)) }
+
 func hasAll(text string, words []string) bool {
 	return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(text, word) })
 }

@@ -157,11 +157,11 @@ func (c *reconciling) compare(ctx context.Context, record database.Request) erro
 func (c *reconciling) compareSame(ctx context.Context, record database.Request, now queue.Snapshot) error {
 	recorded := jobOf(record)
 	kept, _ := now.Job()
-	if isBehind(kept, recorded) && recorded.State.Ended() {
+	if !database.Supersedes(kept, recorded) && recorded.State.Ended() {
 		c.Settled++
 		return c.putBack(ctx, record, kept, catalog.Text{})
 	}
-	behind := isBehind(kept, recorded)
+	behind := !database.Supersedes(kept, recorded)
 	if !behind && !kept.State.Ended() && kept.Rows != nil { // A batch stays as it is while its rows run.
 		err := c.eachRowBehind(ctx, record, func([]queue.Recovered) error { return errEnough })
 		behind = errors.Is(err, errEnough)
@@ -173,12 +173,6 @@ func (c *reconciling) compareSame(ctx context.Context, record database.Request, 
 		return c.putBack(ctx, record, kept, catalog.WentFurther)
 	}
 	return c.dropSent(ctx, record, now)
-}
-
-// isBehind reports whether the records have a job further on than Redis does.
-func isBehind(kept, recorded *queue.Job) bool {
-	isFinal := recorded.State == queue.Completed || recorded.State == queue.Cancelled
-	return kept.Version < recorded.Version || isFinal && kept.State != recorded.State
 }
 
 // lose deals with an unended request that Redis has lost. again is a new job from the same mail, if there is one.
@@ -267,7 +261,7 @@ func (c *reconciling) eachRowBehind(ctx context.Context, batch database.Request,
 				return err
 			}
 			kept, _ := snapshots[i].Job()
-			if kept != nil && kept.Created.Equal(recorded.Created) && !isBehind(kept, recorded) {
+			if kept != nil && kept.Created.Equal(recorded.Created) && database.Supersedes(kept, recorded) {
 				continue
 			}
 			reason := catalog.WentFurther

@@ -128,7 +128,7 @@ func (r *Reader) idsStarting(ctx context.Context, start string) (ids []string, e
 	if err != nil {
 		return nil, err
 	}
-	recorded, err := db.IDsStarting(ctx, start, r.scope.Processes, r.scope.Caller, idsNamed)
+	recorded, err := db.IDsStarting(ctx, start, r.scope.Processes, r.scope.Caller, r.scope.Whole, idsNamed)
 	return slices.Compact(slices.Sorted(slices.Values(append(ids, recorded...)))), err
 }
 

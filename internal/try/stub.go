@@ -10,15 +10,10 @@ import (
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/demo/sandbox"
+	"github.com/mailrun/mailrun/internal/program"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/worker"
-)
-
-// The exit codes that mean something to mailrun.
-const (
-	exitReject = 65
-	exitLater  = 75
 )
 
 // stub is what a step that is not run is taken to have done.
@@ -32,9 +27,9 @@ type stub struct {
 func (s stub) run(_ context.Context, job worker.Job) (string, error) {
 	switch s.exit {
 	case 0:
-	case exitReject:
+	case program.ExitWrongRequest:
 		return "", worker.Reject(s.text)
-	case exitLater:
+	case program.ExitLater:
 		return "", worker.ErrLater
 	default:
 		fmt.Fprintln(job.Log, s.text)

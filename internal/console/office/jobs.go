@@ -112,7 +112,7 @@ func (o *Office) Ignored(ctx context.Context) ([]queue.Ignored, error) {
 	}
 	mails, err := o.engine.Queue.Ignored(ctx, 0)
 	for i := range mails {
-		mails[i].Subject = notice.WithoutToken(mails[i].Subject) // an approver's automatic reply has one
+		mails[i].Subject = notice.WithoutToken(mails[i].Subject) // An earlier release stored it.
 	}
 	return mails, err
 }

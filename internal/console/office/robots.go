@@ -84,7 +84,8 @@ func (o *Office) needsOfSteps() (tags, licences []string) {
 
 // isSilent reports whether a worker that last ran then has been away for longer than the alerts allow.
 func (o *Office) isSilent(status *queue.Status, seen time.Time) bool {
-	return status.Now.Sub(seen) > o.engine.Settings.Alerts.StageAfter.Duration
+	s := o.engine.Settings
+	return seen.IsZero() || s.Calendar.Between(seen, status.Now) > s.Alerts.StageAfter.Duration
 }
 
 // Holdup is what may keep a queued job from running.

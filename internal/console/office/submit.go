@@ -1,16 +1,13 @@
 package office
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
-	"io"
 	"net/http"
 	"strings"
 
 	"github.com/mailrun/mailrun/internal/engine"
-	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice/catalog"
 	"github.com/mailrun/mailrun/internal/people"
 	"github.com/mailrun/mailrun/internal/queue"
@@ -108,7 +105,7 @@ func (o *Office) request(ctx context.Context, s Submission) (engine.Request, err
 		return r, err
 	}
 	var err error
-	r.Files, err = o.attachments(ctx, p, s.Files)
+	r.Files, err = o.attachments(ctx, s.Files)
 	if err := note(err); err != nil {
 		return r, err
 	}
@@ -156,34 +153,17 @@ func (o *Office) checkRequester(p *settings.Process, from string) error {
 	return err
 }
 
-// attachments gives the files safe names, and unpacks them if the process does so.
-func (o *Office) attachments(ctx context.Context, p *settings.Process, files []unzip.File) (attached []engine.Attachment, err error) {
+// attachments holds the files to their limits.
+func (o *Office) attachments(ctx context.Context, files []unzip.File) ([]engine.Attachment, error) {
 	if len(files) > mostFiles || sizeOf(files) > o.LargestFiles() {
 		limit := int(o.engine.Settings.Limits.MailMB)
 		return nil, Refuse(http.StatusRequestEntityTooLarge, catalog.Console("A request can have %d files, of %d MB together.", mostFiles, limit))
 	}
-	if p.Unpack {
-		if files, err = unzip.All(ctx, files); err != nil {
-			return nil, err
-		}
-	}
-	room, limited, err := o.engine.Queue.Room(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if limited && sizeOf(files) > max(room, 0) {
+	attached, err := o.engine.Attach(ctx, files)
+	if errors.Is(err, queue.ErrFull) {
 		return nil, Refuse(http.StatusServiceUnavailable, catalog.Console("Redis is too full to take these files just now."))
 	}
-	names := make([]string, len(files))
-	for i, file := range files {
-		names[i] = file.Name
-	}
-	for i, name := range parse.SafeNames(names) {
-		data := files[i].Data
-		open := func() (io.Reader, error) { return bytes.NewReader(data), nil }
-		attached = append(attached, engine.Attachment{Name: name, Size: int64(len(data)), Open: open})
-	}
-	return attached, nil
+	return attached, err
 }
 
 func sizeOf(files []unzip.File) (size int64) {

@@ -89,9 +89,8 @@ func Read(raw io.Reader) (Report, bool) {
 	}
 	// What could be read of either header must do.
 	returned, _ := parse.ReadHeader(found.returned, unicode.UTF8)
-	ownSubject, _ := entity.Header.Text("Subject")
 	report.MessageID = cmp.Or(returned.MessageID, strings.TrimSpace(entity.Header.Get("In-Reply-To")))
-	report.Subject = cmp.Or(returned.Subject, ownSubject)
+	report.Subject = returned.Subject
 	report.Event = returned.Header.Get("X-Mailrun-Event")
 	return report, len(report.Failures) > 0
 }

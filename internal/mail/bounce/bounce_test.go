@@ -39,7 +39,7 @@ func TestEachServersFormat(t *testing.T) {
 func TestAReportWithoutTheMailNamesItInItsOwnHeader(t *testing.T) {
 	cut, _, _ := strings.Cut(sample(t, "exchange"), "Content-Type: message/rfc822")
 	report, isBounce := Read(strings.NewReader(cut))
-	if !isBounce || report.MessageID != "<original@example.com>" || report.Subject != "配信不能: pay" {
+	if !isBounce || report.MessageID != "<original@example.com>" || report.Subject != "" {
 		t.Errorf("got %+v", report)
 	}
 }

@@ -9,13 +9,8 @@ import (
 	"github.com/emersion/go-imap/v2/imapclient"
 )
 
-const (
-	// longestIdle is well inside RFC 2177's 29 minutes, since ending an IDLE is also what shows
-	// that the server is still there.
-	longestIdle = 4 * time.Minute
-	// shortestIdle is the least wait worth two round trips: Dovecot takes half a second to tell.
-	shortestIdle = time.Second
-)
+// shortestIdle is the least wait worth two round trips: Dovecot takes half a second to tell.
+const shortestIdle = time.Second
 
 // Wait returns when mail has come since the last List, or after most. Without IDLE it notices
 // mail that is already there, and otherwise lets the time pass.
@@ -26,7 +21,7 @@ func (b *Inbox) Wait(ctx context.Context, most time.Duration) error {
 		err := b.client.Noop().Wait()
 		for err == nil && len(b.news) == 0 && time.Now().Before(end) {
 			if left := time.Until(end); left >= shortestIdle && b.caps.Has(imap.CapIdle) {
-				err = b.idle(min(left, longestIdle))
+				err = b.idle(left)
 			} else {
 				err = b.rest(left)
 			}

@@ -25,6 +25,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/mail"
 	"github.com/mailrun/mailrun/internal/mail/auth"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // patience is how long the server may stay silent.
@@ -121,7 +122,7 @@ func (c *Conn) connect(ctx context.Context) error {
 // ownName is this machine's full name or, if it has none, its address in brackets (RFC 5321 4.1.4). Servers may
 // refuse a bare host name.
 func ownName(local net.Addr) string {
-	if name, _ := os.Hostname(); strings.Contains(name, ".") && isASCII(name) {
+	if name, _ := os.Hostname(); strings.Contains(name, ".") && charset.IsASCII(name) {
 		return name
 	}
 	own, _ := netip.ParseAddrPort(local.String()) // every line is TCP
@@ -178,7 +179,7 @@ func signIn(client *smtp.Client, host string, c auth.Credentials) error {
 }
 
 func chooseAuth(offered []string, host string, c auth.Credentials) (smtp.Auth, error) {
-	const vetted = true // login hands out no secret for a line that would expose it
+	const vetted = true // Account.Credentials hands out no secret for a line that would expose it
 	switch {
 	case len(offered) == 0:
 		return nil, auth.Advise("it offers no login on this connection; check port and tls, or remove username if it needs none")

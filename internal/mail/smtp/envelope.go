@@ -11,6 +11,7 @@ import (
 	"golang.org/x/net/idna"
 
 	"github.com/mailrun/mailrun/internal/mail"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // An envelope holds addresses as they go between the angle brackets.
@@ -30,7 +31,7 @@ func (s *session) envelope(from, to string, size int) (e envelope, err error) {
 	if s.maxSize > 0 && size > s.maxSize {
 		return e, &mail.Refusal{Kind: mail.TooLarge, Text: fmt.Sprintf("the mail has %d bytes, and it takes at most %d", size, s.maxSize)}
 	}
-	e.size, e.utf8 = size, !isASCII(e.from) || !isASCII(e.to)
+	e.size, e.utf8 = size, !charset.IsASCII(e.from) || !charset.IsASCII(e.to)
 	return e, nil
 }
 
@@ -43,10 +44,10 @@ func (s *session) path(address string) (string, error) {
 	}
 	local := address[:at]
 	domain := address[at+1:]
-	if !isASCII(local) && !s.utf8 {
+	if !charset.IsASCII(local) && !s.utf8 {
 		return "", errors.New("the server takes only ASCII addresses (it lacks SMTPUTF8)")
 	}
-	if !isASCII(domain) {
+	if !charset.IsASCII(domain) {
 		var err error
 		if domain, err = idna.Lookup.ToASCII(domain); err != nil {
 			return "", err
@@ -71,8 +72,4 @@ func (s *session) path(address string) (string, error) {
 func isDotString(local string) bool {
 	return local[0] != '.' && local[len(local)-1] != '.' && !strings.Contains(local, "..") &&
 		!strings.ContainsAny(local, ` "(),:;<>@[\]`)
-}
-
-func isASCII(s string) bool {
-	return !strings.ContainsFunc(s, func(r rune) bool { return r >= utf8.RuneSelf })
 }

@@ -3,34 +3,30 @@ package verify
 import (
 	"cmp"
 	"fmt"
-	"io"
-	"mime"
 	"slices"
 	"strings"
 
 	"github.com/emersion/go-message/textproto"
-
-	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // Automatic returns "" for a person's mail. For any other it names the kind and the sign, as in
 // "a bounce (empty Return-Path)". Such mail must never be answered (RFC 3834 2).
-func Automatic(header textproto.Header, from string) string {
+func Automatic(header textproto.Header, from, subject string) string {
 	if header.Has("X-Mailrun-Event") {
 		return "mailrun's own mail (X-Mailrun-Event)"
 	}
-	return printable(cmp.Or(report(header), autoReply(header), bounce(header, from), noReply(header, from), listMail(header), bySubject(header)))
+	return printable(cmp.Or(report(header), autoReply(header), bounce(header, from), noReply(header, from), listMail(header), bySubject(subject)))
 }
 
 // IsFeedback reports whether a mail only comes of other mail: it is a bounce, a receipt or mailrun's own notice.
 // Automatic names one sign, and this looks at them all.
-func IsFeedback(header textproto.Header, from string) bool {
-	return header.Has("X-Mailrun-Event") || report(header) != "" || bounce(header, from) != "" || bySubject(header) == bounceBySubject
+func IsFeedback(header textproto.Header, from, subject string) bool {
+	return header.Has("X-Mailrun-Event") || report(header) != "" || bounce(header, from) != "" || bySubject(subject) == bounceBySubject
 }
 
 // IsAutoReply reports whether a mail says that it answers another by itself, as an out-of-office note does.
-func IsAutoReply(header textproto.Header) bool {
-	return keyword(header.Get("Auto-Submitted")) == "auto-replied" || bySubject(header) == autoReplyBySubject
+func IsAutoReply(header textproto.Header, subject string) bool {
+	return keyword(header.Get("Auto-Submitted")) == "auto-replied" || bySubject(subject) == autoReplyBySubject
 }
 
 // report recognises the machine-readable reports of RFC 6522.
@@ -129,9 +125,7 @@ const (
 )
 
 // bySubject knows only prefixes that servers write. "Out of office" is not one: a person may be asking for leave.
-func bySubject(header textproto.Header) string {
-	decoder := mime.WordDecoder{CharsetReader: charsetReader}
-	subject, _ := decoder.DecodeHeader(header.Get("Subject")) // one that does not decode is no sign
+func bySubject(subject string) string {
 	prefix, _, found := strings.Cut(strings.ReplaceAll(subject, "：", ":"), ":")
 	prefix = strings.ToLower(strings.TrimSpace(prefix))
 	switch {
@@ -143,14 +137,6 @@ func bySubject(header textproto.Header) string {
 		return bounceBySubject
 	}
 	return ""
-}
-
-func charsetReader(label string, input io.Reader) (io.Reader, error) {
-	enc, known := charset.Lookup(label)
-	if !known {
-		return nil, fmt.Errorf("unknown charset %q", label)
-	}
-	return enc.NewDecoder().Reader(input), nil
 }
 
 // keyword returns a header's first word in lower case, past any comment and without parameters.

@@ -6,6 +6,9 @@ import (
 	"testing"
 
 	"github.com/emersion/go-message/textproto"
+	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mailrun/mailrun/internal/mail/parse"
 )
 
 const (
@@ -147,7 +150,8 @@ func TestAutomatic(t *testing.T) {
 		"Content-Type: multipart/mixed; boundary=report":    "",
 		"X-MS-Exchange-Inbox-Rules-Loop: robot@example.com": "",
 	} {
-		if got := Automatic(headerOf(t, lines), aiko); !strings.Contains(got, want) || want == "" && got != "" {
+		read, _ := parse.ReadHeader([]byte(lines+"\r\n\r\n"), unicode.UTF8)
+		if got := Automatic(headerOf(t, lines), aiko, read.Subject); !strings.Contains(got, want) || want == "" && got != "" {
 			t.Errorf("%q is %q, want %q", lines, got, want)
 		}
 	}
@@ -155,11 +159,11 @@ func TestAutomatic(t *testing.T) {
 		"mailer-daemon@example.com": true, "postmaster@example.com": true, "no-reply@example.com": true,
 		"postmaster.ken@example.com": false, "ken@noreply.example.com": false,
 	} {
-		if got := Automatic(textproto.Header{}, from); (got != "") != automatic {
+		if got := Automatic(textproto.Header{}, from, ""); (got != "") != automatic {
 			t.Errorf("mail from %s is %q", from, got)
 		}
 	}
-	if Automatic(headerOf(t, "From: MAILER-DAEMON (Mail Delivery System)"), "") == "" {
+	if Automatic(headerOf(t, "From: MAILER-DAEMON (Mail Delivery System)"), "", "") == "" {
 		t.Error("a daemon without a domain passed for a person")
 	}
 }

@@ -92,10 +92,6 @@ var consoleJob = []Text{
 	// The history. Redis writes the lines below in English.
 	{"Log", "ログ"},
 	{"History", "履歴"},
-	{"claimed", "ワーカーが着手"},
-	{"due again", "再試行の時刻になりました"},
-	{"retried with its batch", "一括処理とともに再実行"},
-	{"cancelled with its batch", "一括処理とともに取り消し"},
 
 	// Notices, and their events.
 	{"Notices", "通知"},

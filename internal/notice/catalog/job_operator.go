@@ -1,5 +1,9 @@
 package catalog
 
+import (
+	"cmp"
+)
+
 // What an operator can do to a job, as it ends a sentence that refuses it.
 var (
 	Retried    = Text{"retried", "再実行"}
@@ -70,4 +74,13 @@ func State(state string) Text {
 		"queued": "実行待ち", "running": "実行中", "delayed": "再試行待ち", "waiting": "待機中",
 		"completed": "完了", "rejected": "差し戻し", "failed": "失敗", "cancelled": "取り消し",
 	}[state]}
+}
+
+// Change words a line of a job's history. Those that Redis itself writes are stored in English only.
+func Change(english, japanese string) Text {
+	byRedis := map[string]string{
+		"received": "受付", "claimed": "ワーカーが着手", "due again": "再試行の時刻になりました",
+		"retried with its batch": "一括処理とともに再実行", "cancelled with its batch": "一括処理とともに取り消し",
+	}
+	return Text{EN: english, JA: cmp.Or(japanese, byRedis[english], State(english).JA, english)}
 }

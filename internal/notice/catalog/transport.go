@@ -39,12 +39,11 @@ var (
 	DeadText  = Text{
 		`The "%s" notice to %s was not delivered, and is kept as dead. Others to that address may be too.`,
 		"%[2]s 宛ての通知（%[1]s）を送信できなかったため、送信不能として保管しています。同じ宛先のほかの通知も送信できていない可能性があります。"}
-	DeadSubject  = Text{"Subject: %s", "件名: %s"}
-	DeadCause    = Text{"Cause: %s", "原因: %s"}
-	DeadList     = Text{"To see every dead notice", "送信不能の通知を一覧するには"}
-	DeadRetry    = Text{"Once the cause is fixed, to send them", "原因を解消したあと再送するには"}
-	DeadDrop     = Text{"To give up on this one", "この通知を破棄するには"}
-	DeadReassign = Text{"To ask someone else", "別の方に依頼するには"}
+	DeadSubject = Text{"Subject: %s", "件名: %s"}
+	DeadCause   = Text{"Cause: %s", "原因: %s"}
+	DeadList    = Text{"To see every dead notice", "送信不能の通知を一覧するには"}
+	DeadRetry   = Text{"Once the cause is fixed, to send them", "原因を解消したあと再送するには"}
+	DeadDrop    = Text{"To give up on this one", "この通知を破棄するには"}
 )
 
 // The mail of check --send-to.

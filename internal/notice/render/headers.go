@@ -2,7 +2,6 @@ package render
 
 import (
 	netmail "net/mail"
-	"slices"
 	"strings"
 
 	"github.com/wneessen/go-mail"
@@ -11,9 +10,6 @@ import (
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 )
-
-// maxReferences is how many Message-IDs a notice names: the thread's first, and its latest.
-const maxReferences = 10
 
 // address sets the headers, all from what is stored with the notice, so that a resent one is the same mail.
 //
@@ -60,10 +56,7 @@ func references(thread []string) []string {
 			ids = append(ids, "<"+id+">")
 		}
 	}
-	if len(ids) > maxReferences {
-		ids = slices.Delete(ids, 1, 1+len(ids)-maxReferences)
-	}
-	return ids
+	return notice.ShortThread(ids)
 }
 
 func idDomain(address string) string {

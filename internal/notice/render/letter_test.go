@@ -20,6 +20,7 @@ import (
 	"github.com/mailrun/mailrun/internal/request/layout"
 	"github.com/mailrun/mailrun/internal/request/value"
 	"github.com/mailrun/mailrun/internal/settings"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 const (
@@ -98,7 +99,7 @@ func TestEveryKindHasItsOwnWords(t *testing.T) {
 				t.Errorf("%s: %s reads just like %s", language, kind, other)
 			}
 			kindOf[letter.Text] = kind
-			if s.Notice.Job != "" && isASCII(letter.Text) != (language == "en") {
+			if s.Notice.Job != "" && charset.IsASCII(letter.Text) != (language == "en") {
 				t.Errorf("%s is not in %s:\n%s", kind, language, letter.Text)
 			}
 		}

@@ -14,6 +14,7 @@ import (
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/charset"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
@@ -50,20 +51,12 @@ func body(text string) (func(io.Writer) (int64, error), mail.PartOption) {
 	encoding := mail.NoEncoding
 	lines := make([]byte, 0, len(text)+strings.Count(text, "\n")+2)
 	for line := range strings.Lines(text) {
-		if encoding == mail.NoEncoding && (len(line) > maxLine || !isASCII(line)) {
+		if encoding == mail.NoEncoding && (len(line) > maxLine || !charset.IsASCII(line)) {
 			encoding = mail.EncodingB64
 		}
 		lines = append(append(lines, strings.TrimSuffix(line, "\n")...), '\r', '\n')
 	}
 	return bytes.NewReader(lines).WriteTo, mail.WithPartEncoding(encoding)
-}
-
-func isASCII(text string) bool {
-	var all byte
-	for i := range len(text) {
-		all |= text[i]
-	}
-	return all < 0x80
 }
 
 // attachment names the file twice: by RFC 2231 here, and in go-mail's Content-Type by RFC 2047, for older programs.
@@ -84,7 +77,7 @@ func fileName(name string) string {
 		return name
 	}
 	extension := clip.Characters(path.Ext(name), 10)
-	return strings.ToValidUTF8(name[:maxBytes-len(extension)], "") + extension
+	return clip.Prefix(name, maxBytes-len(extension)) + extension
 }
 
 // contentType claims no charset, since a CSV may be in any. A mail cannot go as message/rfc822 in base64

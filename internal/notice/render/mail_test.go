@@ -18,6 +18,7 @@ import (
 	"github.com/mailrun/mailrun/internal/mail/parse"
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/text/charset"
 )
 
 // write returns a mail that is fit for any server: ASCII, in lines of CRLF that are not too long.
@@ -26,7 +27,7 @@ func write(t *testing.T, w *Writer, n queue.Notice, c notice.Content, files File
 	var out bytes.Buffer
 	must(t, w.Write(t.Context(), &out, n, c, files))
 	for line := range strings.SplitSeq(out.String(), "\r\n") {
-		if len(line) > maxLine || !isASCII(line) || strings.ContainsAny(line, "\r\n\x00") {
+		if len(line) > maxLine || !charset.IsASCII(line) || strings.ContainsAny(line, "\r\n\x00") {
 			t.Fatalf("a line of %d bytes is unfit: %.200q", len(line), line)
 		}
 	}
@@ -92,7 +93,7 @@ func TestALongThreadKeepsItsFirstAndLatest(t *testing.T) {
 	}
 	thread = append(thread, "<x\r\nBcc: y@a>", "<"+strings.Repeat("x", 2000)+">", "bare@a")
 	_, h := write(t, writer(t, "en", nil), of(notice.Started), notice.Content{Thread: thread}, Files{})
-	if ids := strings.Fields(h.Get("References")); len(ids) != maxReferences || ids[0] != "<0@a>" || ids[8] != "<499@a>" || h.Get("In-Reply-To") != "<bare@a>" {
+	if ids := strings.Fields(h.Get("References")); len(ids) != 10 || ids[0] != "<0@a>" || ids[8] != "<499@a>" || h.Get("In-Reply-To") != "<bare@a>" {
 		t.Errorf("got %v", h)
 	}
 }

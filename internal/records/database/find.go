@@ -155,7 +155,8 @@ func matchFor(texts, processes []string) string {
 }
 
 // IDsStarting returns up to limit ids that start so, among the processes given or, with nil, among all.
-func (db *DB) IDsStarting(ctx context.Context, start string, processes []string, caller string, limit int) ([]string, error) {
+// With a caller, they are of that caller's jobs or of the processes in whole.
+func (db *DB) IDsStarting(ctx context.Context, start string, processes []string, caller string, whole []string, limit int) ([]string, error) {
 	var w conditions
 	w.add("id >= " + w.arg(start))
 	w.add("id <= " + w.arg(start+"zzzz"))
@@ -163,7 +164,9 @@ func (db *DB) IDsStarting(ctx context.Context, start string, processes []string,
 	if processes != nil {
 		w.add("process || '' IN " + list(&w, processes)) // Joining '' keeps SQLite to the index of ids.
 	}
-	if caller != "" {
+	if caller != "" && len(whole) > 0 {
+		w.add("(caller = " + w.arg(caller) + " OR process || '' IN " + list(&w, whole) + ")")
+	} else if caller != "" {
 		w.add("caller = " + w.arg(caller))
 	}
 	ids, err := collect(ctx, db.pool, scanOne[string], "SELECT DISTINCT id FROM jobs"+w.String()+" LIMIT "+w.arg(limit), w.args...)

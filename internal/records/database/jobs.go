@@ -1,7 +1,6 @@
 package database
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"database/sql"
@@ -12,6 +11,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
@@ -187,12 +187,12 @@ func (t *tx) insertRequest(snapshot queue.Snapshot, job *queue.Job) (ordinal int
 	}
 	search := SearchText(job)
 	err = t.exec(`INSERT INTO jobs VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, false, $14, $15, $16, $17, $18, $19)`,
-		ordinal, job.ID, job.Process, string(job.State), job.Step, cmp.Or(job.Mailbox, "main"), clip.Prefix(job.From, indexedBytes), job.Name,
+		ordinal, job.ID, job.Process, string(job.State), job.Step, cmp.Or(job.Mailbox, settings.MainMailbox), clip.Prefix(job.From, indexedBytes), job.Name,
 		clip.Prefix(job.Caller, indexedBytes), job.Owner, job.Created, job.Updated, orNull(job.Ended),
-		string(job.Failure), job.Key, search, job.Subject, encode(job.Params), job.Reason)
+		string(job.Failure), job.Key, search, job.Subject, queue.Compact(job.Params), job.Reason)
 	if err == nil {
 		err = t.exec(`INSERT INTO job_documents VALUES ($1, $2, $3, $4)`,
-			ordinal, encode(snapshot.Fields), joinLines(snapshot.History), joinLines(snapshot.Sent))
+			ordinal, queue.Compact(snapshot.Fields), joinLines(snapshot.History), joinLines(snapshot.Sent))
 	}
 	if err == nil {
 		err = t.index(jobIndex, ordinal, job.Process, search)
@@ -210,12 +210,12 @@ func (t *tx) updateRequest(old Request, snapshot queue.Snapshot, job *queue.Job)
 		return err
 	}
 	fields := snapshot.Fields
-	if !supersedes(job, recorded) {
+	if !Supersedes(job, recorded) {
 		fields = old.Fields
 	}
 	err = t.exec(`UPDATE job_documents SET fields = $2, history = $3, sent = $4 WHERE job = $1`, old.Ordinal,
-		encode(fields), joinLines(mergeLines(old.History, snapshot.History)), joinLines(mergeLines(old.Sent, snapshot.Sent)))
-	if err != nil || !supersedes(job, recorded) || job.Version == recorded.Version && job.Updated.Equal(recorded.Updated) && !old.Lost {
+		queue.Compact(fields), joinLines(mergeLines(old.History, snapshot.History)), joinLines(mergeLines(old.Sent, snapshot.Sent)))
+	if err != nil || !Supersedes(job, recorded) || job.Version == recorded.Version && job.Updated.Equal(recorded.Updated) && !old.Lost {
 		return err
 	}
 	search := SearchText(job)
@@ -230,15 +230,15 @@ func (t *tx) updateRequest(old Request, snapshot queue.Snapshot, job *queue.Job)
 	err = t.exec(`UPDATE jobs SET state = $2, step = $3, updated_at = $4, ended_at = $5, lost = false, failure = $6,
 		business_key = $7, search = $8, subject = $9, params = $10, reason = $11 WHERE ordinal = $1`,
 		old.Ordinal, string(job.State), job.Step, job.Updated, orNull(job.Ended), string(job.Failure),
-		job.Key, search, job.Subject, encode(job.Params), job.Reason)
+		job.Key, search, job.Subject, queue.Compact(job.Params), job.Reason)
 	if err != nil {
 		return err
 	}
 	return t.followKey(old.Ordinal, recorded, job)
 }
 
-// supersedes reports whether job can have come of recorded. Nothing comes after completed or cancelled.
-func supersedes(job, recorded *queue.Job) bool {
+// Supersedes reports whether job can have come of recorded. Nothing comes after completed or cancelled.
+func Supersedes(job, recorded *queue.Job) bool {
 	final := recorded.State == queue.Completed || recorded.State == queue.Cancelled
 	return job.Version >= recorded.Version && (!final || job.State == recorded.State)
 }
@@ -362,14 +362,6 @@ func joinLines(lines []json.RawMessage) string {
 		parts[i] = string(line)
 	}
 	return "[" + strings.Join(parts, ",") + "]"
-}
-
-func encode(fields map[string]string) string {
-	var text bytes.Buffer
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(fields) // text always encodes
-	return strings.TrimSuffix(text.String(), "\n")
 }
 
 func orNull(t time.Time) any {

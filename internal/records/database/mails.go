@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/mailrun/mailrun/internal/queue"
+	"github.com/mailrun/mailrun/internal/settings"
 	"github.com/mailrun/mailrun/internal/text/clip"
 )
 
@@ -24,7 +25,7 @@ func (t *tx) recordMail(mail queue.Mail) error {
 	}
 	search := MailSearchText(mail)
 	err = t.exec(`INSERT INTO mails VALUES ($1, $2, $3, $4, $5, $6, $7, $8, $9, $10, $11, $12, $13, $14)`,
-		mail.Ordinal, mail.ID, mail.At, cmp.Or(mail.Mailbox, "main"), mail.From, mail.Action, clip.Prefix(mail.Job, indexedBytes), mail.Process,
+		mail.Ordinal, mail.ID, mail.At, cmp.Or(mail.Mailbox, settings.MainMailbox), mail.From, mail.Action, clip.Prefix(mail.Job, indexedBytes), mail.Process,
 		search, mail.Name, mail.Subject, mail.MessageID, mail.Reason, mail.Once)
 	if err != nil {
 		return err

@@ -49,13 +49,13 @@ func (t *tx) recordRow(batch int64, snapshot queue.Snapshot) error {
 	}
 	// A row that was made later belongs to a corrected sheet, or to a restored Redis that made the rows again.
 	replaces := row.Created.After(recorded.Created) && !recorded.Touched
-	follows := row.Created.Equal(recorded.Created) && supersedes(row, recorded)
+	follows := row.Created.Equal(recorded.Created) && Supersedes(row, recorded)
 	if len(old) > 0 && !replaces && !follows {
 		return t.exec(`UPDATE job_rows SET history = $3 WHERE job = $1 AND number = $2`, batch, number, joinLines(snapshot.History))
 	}
 	err = t.exec(`INSERT INTO job_rows VALUES ($1, $2, $3, $4, $5, $6, $7, $8) ON CONFLICT (job, number) DO UPDATE SET
 		state = $3, business_key = $4, params = $5, reason = $6, fields = $7, history = $8`,
-		batch, number, string(row.State), row.Key, encode(row.Params), row.Reason, encode(snapshot.Fields), joinLines(snapshot.History))
+		batch, number, string(row.State), row.Key, queue.Compact(row.Params), row.Reason, queue.Compact(snapshot.Fields), joinLines(snapshot.History))
 	if err != nil {
 		return err
 	}
