@@ -10,6 +10,8 @@ import (
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
+
+	"github.com/mailrun/mailrun/internal/text/lazy"
 )
 
 // IMAPOptions set up an IMAP server that is started alone.
@@ -50,8 +52,29 @@ func StartIMAP(options IMAPOptions) (*IMAP, error) {
 // Deliver puts a mail in an account's INBOX.
 func (s *IMAP) Deliver(account string, raw []byte, arrived time.Time) error {
 	defer s.changed.raise()
-	_, err := s.user(account).Append("INBOX", bytes.NewReader(raw), &imap.AppendOptions{Time: arrived})
+	_, err := s.user(account).Append("INBOX", bytes.NewReader(withReadableHeader(raw)), &imap.AppendOptions{Time: arrived})
 	return err
+}
+
+var headerLine = lazy.Regexp(`^(?:[!-9;-~]+[ \t]*:|[ \t])`)
+
+// withReadableHeader puts a name before each line of the header that has none. The server would otherwise list the
+// mail, but hand out nothing of it.
+func withReadableHeader(raw []byte) []byte {
+	var header []byte
+	rest := raw
+	for line := range bytes.Lines(raw) {
+		if len(bytes.TrimRight(line, "\r\n")) == 0 {
+			break
+		}
+		continuesNothing := header == nil && (line[0] == ' ' || line[0] == '\t')
+		if continuesNothing || !headerLine().Match(line) {
+			header = append(header, "X-Unreadable: "...)
+		}
+		header = append(header, line...)
+		rest = rest[len(line):]
+	}
+	return append(header, rest...)
 }
 
 // Restart drops every connection, and keeps the mail and the port.

@@ -1,6 +1,9 @@
 package embedded
 
 import (
+	"bytes"
+	"io"
+
 	"github.com/emersion/go-imap/v2"
 	"github.com/emersion/go-imap/v2/imapserver"
 	"github.com/emersion/go-imap/v2/imapserver/imapmemserver"
@@ -38,7 +41,11 @@ func (s *imapSession) Authenticate(mechanism string) (sasl.Server, error) {
 
 func (s *imapSession) Append(mailbox string, r imap.LiteralReader, options *imap.AppendOptions) (*imap.AppendData, error) {
 	defer s.server.changed.raise()
-	return s.UserSession.Append(mailbox, r, options)
+	raw, err := io.ReadAll(r)
+	if err != nil {
+		return nil, err
+	}
+	return s.UserSession.Append(mailbox, bytes.NewReader(withReadableHeader(raw)), options)
 }
 
 // Copy reports nothing when no mail matched, where imapmemserver writes a malformed COPYUID.
