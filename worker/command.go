@@ -3,7 +3,6 @@ package worker
 import (
 	"context"
 	"encoding/json"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -28,7 +27,14 @@ func (e *executor) jobCommand(args []string, step *settings.Step, job Job) progr
 
 // stepCommand is one of a step's programs, with what is the same for every job.
 func (e *executor) stepCommand(args []string, step *settings.Step, secrets map[string]string) program.Command {
-	env := slices.Concat(e.secrets.environment(), []string{"MAILRUN_STEP=" + step.Name})
+	const added = 12 // about how many variables a job adds
+	env := make([]string, 0, len(e.secrets.environment())+len(secrets)+added)
+	for _, variable := range e.secrets.environment() {
+		if name, _, _ := strings.Cut(variable, "="); secrets[name] == "" {
+			env = append(env, variable)
+		}
+	}
+	env = append(env, "MAILRUN_STEP="+step.Name)
 	for name, value := range secrets {
 		env = append(env, name+"="+value)
 	}

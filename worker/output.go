@@ -36,6 +36,9 @@ type output struct {
 // collectOutput stores the output folder's regular files. Those of carried that are unchanged are not uploaded again.
 // names is the encoding of file names that are not UTF-8, or nil.
 func (w *workspace) collectOutput(ctx context.Context, q *queue.Queue, carried []queue.File, limit settings.Count, names encoding.Encoding) (output, error) {
+	if w.isStillEmpty(outputFolder) {
+		return output{}, nil
+	}
 	found, passedOver, err := w.listOutput(limit)
 	if err != nil {
 		return output{}, onDisk(err)

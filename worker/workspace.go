@@ -10,6 +10,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/mailrun/mailrun/internal/program"
@@ -81,7 +82,7 @@ func (w *workspace) nextName(base string) string {
 // reuse renames and empties the last step's folders, and reports whether that worked.
 func (w *workspace) reuse(base string, input []queue.File) bool {
 	next := w.nextName(base)
-	if w.dir == "" || w.hasRows || os.Rename(w.dir, next) != nil {
+	if w.dir == "" || w.hasRows || syscall.Rename(w.dir, next) != nil { // os.Rename would first look whether next exists.
 		return false
 	}
 	w.dir = next
@@ -131,7 +132,7 @@ func (w *workspace) list(folder string) ([]fs.DirEntry, error) {
 	if err != nil || !info.IsDir() || info.Mode().Perm()&0o700 != 0o700 {
 		return nil, errFolder // A link that a step put in the folder's place is never followed.
 	}
-	if was := w.emptied[folder]; was != nil && was.ModTime().Equal(info.ModTime()) {
+	if w.isAsEmptied(folder, info) {
 		return nil, nil
 	}
 	delete(w.emptied, folder)
@@ -140,6 +141,17 @@ func (w *workspace) list(folder string) ([]fs.DirEntry, error) {
 		return entries, err
 	}
 	return w.markEmpty(folder)
+}
+
+// isStillEmpty reports whether a folder's date shows that nothing has been put in it.
+func (w *workspace) isStillEmpty(folder string) bool {
+	info, err := os.Lstat(w.path(folder))
+	return err == nil && w.isAsEmptied(folder, info)
+}
+
+func (w *workspace) isAsEmptied(folder string, is fs.FileInfo) bool {
+	was := w.emptied[folder]
+	return was != nil && os.SameFile(was, is) && was.ModTime().Equal(is.ModTime())
 }
 
 // markEmpty dates a folder that was just found empty. It returns whatever has been put there meanwhile.

@@ -9,7 +9,10 @@ import (
 )
 
 // group is a Job Object whose processes end when its only handle closes, as it does when the worker dies.
-type group struct{ job windows.Handle }
+type group struct {
+	job windows.Handle
+	cmd *exec.Cmd
+}
 
 // start creates the program suspended, so that it has no child before it is in the job.
 // Its own process group keeps the console's Ctrl+C from it.
@@ -29,7 +32,18 @@ func (*guard) start(cmd *exec.Cmd) (group, error) {
 		g.end()
 		return group{}, fmt.Errorf("cannot put it in a job object: %w", err)
 	}
+	g.cmd = cmd
 	return g, nil
+}
+
+// wait returns once the program itself has ended.
+func (g group) wait() Result {
+	err := g.cmd.Wait()
+	code := g.cmd.ProcessState.ExitCode()
+	if isCrash(code) {
+		return exited(code)
+	}
+	return Result{Started: true, Exit: code, Err: err}
 }
 
 func newGroup() (group, error) {
@@ -43,7 +57,7 @@ func newGroup() (group, error) {
 	if err != nil {
 		_ = windows.CloseHandle(job)
 	}
-	return group{job}, err
+	return group{job: job}, err
 }
 
 // setLimits exists for its directive, which keeps the limits in place while they are only an integer.

@@ -8,7 +8,6 @@ import (
 	"io/fs"
 	"os"
 	"os/exec"
-	"strconv"
 	"syscall"
 )
 
@@ -85,36 +84,4 @@ func (g *guard) close() {
 	if g.shell != nil {
 		_, _ = g.shell.Wait()
 	}
-}
-
-// adaptToSystem has nothing to do on Unix, where arguments reach a program as they are.
-func adaptToSystem(*exec.Cmd) error { return nil }
-
-// group is a running program and its children.
-type group struct {
-	id   int
-	slot *os.File // nil if the id could not be put there
-}
-
-func (g *guard) start(cmd *exec.Cmd) (group, error) {
-	cmd.SysProcAttr = ownGroup()
-	if err := cmd.Start(); err != nil {
-		return group{}, err
-	}
-	started := group{id: cmd.Process.Pid}
-	if _, err := g.slotIn.WriteString(strconv.Itoa(started.id) + "\n"); err == nil {
-		started.slot = g.slotOut
-	}
-	return started, nil
-}
-
-func (g group) terminate() { _ = syscall.Kill(-g.id, syscall.SIGTERM) }
-
-func (g group) kill() { _ = syscall.Kill(-g.id, syscall.SIGKILL) }
-
-// end kills whatever the program left running. POSIX does not reuse the id while any of it remains.
-func (g group) end() {
-	g.kill()
-	var id [32]byte
-	_, _ = g.slot.Read(id[:])
 }

@@ -32,7 +32,7 @@ const (
 type Command struct {
 	Args  []string // the program, as Find resolves it, and its arguments
 	Dir   string
-	Env   []string // complete: nothing is inherited
+	Env   []string // complete, with no name twice: nothing is inherited
 	Stdin []byte
 	Reading
 }
@@ -129,15 +129,11 @@ func (r *Runner) execute(ctx context.Context, cmd *exec.Cmd, started func()) Res
 	defer g.end()
 	started()
 	stopped := stopWith(ctx, g)
-	err = cmd.Wait()
+	result := g.wait()
 	if stopped() {
 		return Result{Started: true, Exit: -1, Err: context.Cause(ctx)}
 	}
-	code := cmd.ProcessState.ExitCode()
-	if isCrash(code) {
-		return exited(code)
-	}
-	return Result{Started: true, Exit: code, Err: err}
+	return result
 }
 
 // exited is the Result of an exit code.
