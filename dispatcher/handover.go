@@ -143,7 +143,7 @@ func (b *batch) flush(ctx context.Context) error {
 		b.fates = append(b.fates, p.fateAfter(outcome))
 		p.log(ctx, outcome)
 	}
-	b.pending = nil
+	b.pending = b.pending[:0]
 	return err
 }
 

@@ -1,40 +1,45 @@
 package render
 
 import (
+	"bytes"
 	netmail "net/mail"
 	"strings"
+	"time"
 
-	"github.com/wneessen/go-mail"
 	"golang.org/x/net/idna"
 
 	"github.com/mailrun/mailrun/internal/notice"
 	"github.com/mailrun/mailrun/internal/queue"
 )
 
-// address sets the headers, all from what is stored with the notice, so that a resent one is the same mail.
-//
-// They are preformatted, because go-mail folds a long value straight after the colon, which some programs read as
-// a leading space. It does not check preformatted values, so none here may hold a line break from outside.
-func (w *Writer) address(m *mail.Msg, n queue.Notice, c notice.Content) {
-	set := m.SetGenHeaderPreformatted
-	set("From", w.robot(n).String())
-	set("To", (&netmail.Address{Address: oneLine(n.To)}).String())
-	set(mail.HeaderSubject, w.subject(n, c).header())
-	m.SetDateWithValue(n.Created.In(w.s.Zone))
-	m.SetGenHeader(mail.HeaderMessageID) // keeps go-mail from making one up
-	set(mail.HeaderMessageID, "<"+oneLine(ref(n, c).MessageID(idDomain(w.robot(n).Address)))+">")
+// writeHeaders takes all from what is stored with the notice, so that a resent one is the same mail.
+// No value may hold a line break from outside.
+func (w *Writer) writeHeaders(out *bytes.Buffer, n queue.Notice, c notice.Content) {
+	robot := w.robot(n)
+	writeHeader(out, "Date", n.Created.In(w.s.Zone).Format(time.RFC1123Z))
+	writeHeader(out, "From", robot.String())
+	writeHeader(out, "To", (&netmail.Address{Address: oneLine(n.To)}).String())
+	writeHeader(out, "Subject", w.subject(n, c).header())
+	writeHeader(out, "Message-ID", "<"+oneLine(ref(n, c).MessageID(idDomain(robot.Address)))+">")
 
 	submitted := "auto-generated" // RFC 3834 5
 	if thread := references(c.Thread); len(thread) > 0 {
 		submitted = "auto-replied"
-		set(mail.HeaderInReplyTo, thread[len(thread)-1]) // RFC 5322 3.6.4
-		set(mail.HeaderReferences, strings.Join(thread, "\r\n "))
+		writeHeader(out, "In-Reply-To", thread[len(thread)-1]) // RFC 5322 3.6.4
+		writeHeader(out, "References", strings.Join(thread, "\r\n "))
 	}
-	set("Auto-Submitted", submitted)
-	set("X-Auto-Response-Suppress", "All")
-	set("X-Mailrun-Event", n.Event)
+	writeHeader(out, "Auto-Submitted", submitted)
+	writeHeader(out, "X-Auto-Response-Suppress", "All")
+	writeHeader(out, "X-Mailrun-Event", n.Event)
 	if n.Job != "" {
-		set("X-Mailrun-Job", oneLine(n.Job))
+		writeHeader(out, "X-Mailrun-Job", oneLine(n.Job))
+	}
+	writeHeader(out, "MIME-Version", "1.0")
+}
+
+func writeHeader(out *bytes.Buffer, name, value string) {
+	for _, piece := range [...]string{name, ": ", value, "\r\n"} {
+		out.WriteString(piece)
 	}
 }
 
