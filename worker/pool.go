@@ -74,12 +74,16 @@ func (p *pool) run(ctx context.Context) error {
 				return cmp.Or(p.err, p.keeper.Finish(context.WithoutCancel(ctx)))
 			}
 		}
+		found := p.found
+		if p.wanted { // To be woken for each job would tell the pool nothing new.
+			found = nil
+		}
 		select {
 		case ended := <-p.ended:
 			p.busy--
 			p.idle = append(p.idle, ended.executor)
 			p.noteError(ctx, ended.err)
-		case <-p.found:
+		case <-found:
 			p.wanted = true
 		case <-wake:
 			p.wanted = true

@@ -11,7 +11,7 @@ func tuneRuntime() {
 	if os.Getenv("GOMEMLIMIT") == "" {
 		debug.SetMemoryLimit(200 << 20) // a soft limit: it keeps a large sheet from taking twice what it needs
 	}
-	collectAt(200) // mailrun keeps so little that Go would collect all the time, even while it parses the command line
+	collectAt(250) // mailrun keeps so little that Go would collect all the time, even while it parses the command line
 }
 
 // runAtLeast lets n goroutines run at once, even on fewer cores. One that starts a program, or waits for it, holds

@@ -36,7 +36,7 @@ func startGuard(folder string) (*guard, error) {
 	g := &guard{}
 	stdin, life, err1 := os.Pipe()
 	defer closeAll(stdin)
-	slotOut, slotIn, err2 := os.Pipe()
+	slotOut, slotIn, err2 := plainPipe() // Go's poller would wake at each write.
 	g.life = life
 	g.slotIn = slotIn
 	g.slotOut = slotOut
