@@ -43,6 +43,15 @@ func resolve(name, dir string) (string, error) {
 	return exec.LookPath(within(dir, name))
 }
 
+// locate is resolve for a program that is about to be started, which shows by itself whether the file is there.
+// Windows may still have to add an extension.
+func locate(name, dir string) (string, error) {
+	if runtime.GOOS == "windows" || filepath.Base(name) == name {
+		return resolve(name, dir)
+	}
+	return within(dir, name), nil
+}
+
 func within(dir, name string) string {
 	if filepath.IsAbs(name) {
 		return name

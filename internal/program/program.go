@@ -97,7 +97,7 @@ func (r *Runner) prepare(ctx context.Context, c Command) (*exec.Cmd, error) {
 	if len(c.Args) == 0 {
 		return nil, errNoProgram
 	}
-	path, err := resolve(c.Args[0], c.Dir)
+	path, err := locate(c.Args[0], c.Dir)
 	if err != nil {
 		return nil, whyNotStarted(c, err)
 	}

@@ -155,6 +155,22 @@ func TestANoticeDeletedByHandBlocksNoOther(t *testing.T) {
 	}
 }
 
+func TestTheUpkeepFreesALaneWhoseHeadWasRemovedEverywhere(t *testing.T) {
+	t.Parallel()
+	q, ctx := open(t), t.Context()
+	_, err := q.Add(ctx, "test", queue.Entry{Notices: []queue.Notice{{Event: "one", Job: "j", To: aiko}, {Event: "two", Job: "j", To: aiko}}})
+	must(t, err)
+	head := q.Client().ZPopMin(ctx, "{mailrun}:outbox:ready").Val()[0].Member
+	must(t, q.Client().ZRem(ctx, "{mailrun}:outbox", head).Err())
+	must(t, q.Client().Del(ctx, fmt.Sprint("{mailrun}:notice:", head)).Err())
+	_, err = q.Upkeep(ctx, queue.Upkeep{})
+	must(t, err)
+	notices, _, err := q.MailCourier(0).Take(ctx, 5)
+	if must(t, err); len(notices) != 1 || notices[0].Event != "two" {
+		t.Errorf("took %+v", notices)
+	}
+}
+
 func TestWorkGoesOnInAFullRedis(t *testing.T) {
 	t.Parallel()
 	q, ctx := open(t, "--maxmemory", "64mb"), t.Context()

@@ -37,6 +37,12 @@ for _, state in ipairs({'failed', 'waiting'}) do
   end
 end
 
+-- A notice that was taken out of Redis's sets by hand leaves its lane with no head that is ready.
+for _, id in ipairs(call('ZRANGE', ns .. 'outbox', 0, 19)) do
+  local n = load_notice(id)
+  if n and ready_head(n) then wake('send') end
+end
+
 -- is_needed reports whether an unsent notice may need an ended job's files, or its owner its results.
 local function is_needed(job)
   if call('EXISTS', lane({job = job.id, to = job.from or '', mailbox = call('HGET', job.hash, 'mailbox')})) == 1 then return true end

@@ -58,7 +58,6 @@ local function line_up(n)
     return wake('send')
   end
   if n.urgent then hurry(n) end
-  if ready_head(n) then wake('send') end
 end
 
 -- allowed spends one from each of a notice's hourly caps, or nothing if any is used up.
