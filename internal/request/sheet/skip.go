@@ -75,7 +75,7 @@ func (r *reading) skip(row int, reason string) {
 func (r *reading) struckOut(e entry) verdict {
 	var struck, standing, struckRequired, standingRequired int
 	for i, c := range e.declared {
-		switch required := r.columns[i].Field.IsNeeded(); {
+		switch required := r.columns[i].IsNeeded(); {
 		case !own(c):
 		case c.struck && required:
 			struckRequired++
@@ -128,7 +128,7 @@ func isNothing(text string) bool {
 
 func (r *reading) lacksRequired(e entry) bool {
 	for i, c := range e.declared {
-		if r.columns[i].Field.IsNeeded() && !own(c) {
+		if r.columns[i].IsNeeded() && !own(c) {
 			return true
 		}
 	}

@@ -73,7 +73,7 @@ func (r *reading) hasSumFormula(e entry) bool {
 
 func (r *reading) onlyNumbersBeside(e entry, labelColumn int) bool {
 	for i, c := range e.declared {
-		if own(c) && c.column != labelColumn && !r.columns[i].Field.IsNumeric() && !isDash(c.text) {
+		if own(c) && c.column != labelColumn && !r.columns[i].IsNumeric() && !isDash(c.text) {
 			return false
 		}
 	}
