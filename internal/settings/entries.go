@@ -93,3 +93,9 @@ func (a Addresses) tidy(exact bool) error {
 	}
 	return nil
 }
+
+// InDomain reports whether a host or an address is in one of the domains, or below one.
+func InDomain(name string, domains ...string) bool {
+	name = "." + strings.ToLower(name[strings.LastIndexByte(name, '@')+1:])
+	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
+}

@@ -97,9 +97,7 @@ func (m *Mailbox) IsMicrosoft() bool {
 
 // HasMicrosoftServer reports whether the mailbox is read straight from one of Microsoft's clouds.
 func (m *Mailbox) HasMicrosoftServer() bool {
-	domains := []string{"office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn"}
-	host := "." + strings.ToLower(m.IMAP.Host)
-	return m.Graph != nil || slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(host, "."+domain) })
+	return m.Graph != nil || InDomain(m.IMAP.Host, "office365.com", "office.com", "outlook.com", "office365.us", "outlook.cn")
 }
 
 // IsMain reports whether this is the top level's mailbox.

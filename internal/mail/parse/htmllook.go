@@ -1,7 +1,6 @@
 package parse
 
 import (
-	"slices"
 	"strings"
 
 	"golang.org/x/net/html"
@@ -21,7 +20,7 @@ type look struct {
 func (p *page) lookOf(tag html.Token) look {
 	l := p.top().look
 	css := markup.StyleOf(tag)
-	l.hidden = l.hidden || isHidden(tag, css) || p.hasHiddenClass(tag) && css["display"] == ""
+	l.hidden = l.hidden || isHidden(tag, css) || markup.HasClassIn(tag, p.hiddenClasses) && css["display"] == ""
 	l.signature = l.signature || isSignature(tag)
 	l.quoted = l.quoted || isQuotation(tag, css)
 	l.preformatted = l.preformatted || tag.Data == "pre" || strings.HasPrefix(css["white-space"], "pre")
@@ -37,8 +36,7 @@ func isHidden(tag html.Token, css markup.Style) bool {
 		return true
 	}
 	return css.Hides() || css["mso-list"] == "ignore" || // Outlook writes a list's bullets out as text
-		css.Strikes() ||
-		slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
+		css.Strikes() || markup.HasHidden(tag)
 }
 
 // isSignature knows the marks of Gmail, Thunderbird and Outlook. The iPhone's "AppleMailSignature" is not among
@@ -95,10 +93,6 @@ func hasClass(tag html.Token, name string) bool {
 		}
 	}
 	return false
-}
-
-func (p *page) hasHiddenClass(tag html.Token) bool {
-	return slices.ContainsFunc(strings.Fields(markup.Attribute(tag, "class")), func(class string) bool { return p.hiddenClasses[class] })
 }
 
 // noteHiddenClasses finds rules such as ".preheader { display: none }".

@@ -27,12 +27,7 @@ func overview(s *settings.Settings) []Finding {
 }
 
 // isExample reports whether a host or an address is still as `init` wrote it (RFC 2606 3).
-func isExample(name string) bool { return inDomain(name, "example.com") }
-
-func inDomain(name string, domains ...string) bool {
-	name = "." + strings.ToLower(name[strings.LastIndexByte(name, '@')+1:])
-	return slices.ContainsFunc(domains, func(domain string) bool { return strings.HasSuffix(name, "."+domain) })
-}
+func isExample(name string) bool { return settings.InDomain(name, "example.com") }
 
 // peopleFile reads the people file, which loading the settings does not.
 func peopleFile(s *settings.Settings) []Finding {

@@ -3,6 +3,7 @@ package markup
 
 import (
 	"iter"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -17,6 +18,16 @@ func Attribute(tag html.Token, name string) string {
 		}
 	}
 	return ""
+}
+
+// HasHidden reports whether a tag has the attribute "hidden", which needs no value.
+func HasHidden(tag html.Token) bool {
+	return slices.ContainsFunc(tag.Attr, func(a html.Attribute) bool { return a.Key == "hidden" })
+}
+
+// HasClassIn reports whether a tag has any of these classes.
+func HasClassIn(tag html.Token, classes map[string]bool) bool {
+	return slices.ContainsFunc(strings.Fields(Attribute(tag, "class")), func(class string) bool { return classes[class] })
 }
 
 // A Style holds CSS declarations, in lower case.

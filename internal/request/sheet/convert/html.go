@@ -2,7 +2,6 @@ package convert
 
 import (
 	"cmp"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -202,16 +201,11 @@ func strikes(css markup.Style) bool {
 }
 
 func (p *page) isStruck(t html.Token) bool {
-	return strikes(markup.StyleOf(t)) || hasClassIn(t, p.struckClasses)
+	return strikes(markup.StyleOf(t)) || markup.HasClassIn(t, p.struckClasses)
 }
 
 func (p *page) isHidden(t html.Token) bool {
-	isHiding := func(a html.Attribute) bool { return a.Key == "hidden" }
-	return markup.StyleOf(t).Hides() || hasClassIn(t, p.hiddenClasses) || slices.ContainsFunc(t.Attr, isHiding)
-}
-
-func hasClassIn(t html.Token, classes map[string]bool) bool {
-	return slices.ContainsFunc(strings.Fields(markup.Attribute(t, "class")), func(class string) bool { return classes[class] })
+	return markup.StyleOf(t).Hides() || markup.HasClassIn(t, p.hiddenClasses) || markup.HasHidden(t)
 }
 
 // spanOf keeps to a browser's limit on columns, and uses it for rows too.
