@@ -22,6 +22,14 @@ func runAtLeast(n int) {
 	}
 }
 
+// runOnOneCore is for a stage that waits on the network after each small piece of work. Handing such pieces from core
+// to core costs more than it saves.
+func runOnOneCore() {
+	if os.Getenv("GOMAXPROCS") == "" {
+		runtime.GOMAXPROCS(1)
+	}
+}
+
 // collectAt lets the heap grow by a percentage between two collections of garbage.
 func collectAt(percent int) {
 	if os.Getenv("GOGC") == "" {

@@ -7,6 +7,7 @@ type sendCmd struct {
 }
 
 func (c *sendCmd) Run(a *app) error {
+	runOnOneCore()
 	options := mailer.Options{Config: a.config, Follow: c.Follow}
 	if !c.Follow {
 		options.Progress = a.screen.progress("notices")
