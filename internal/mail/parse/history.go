@@ -51,7 +51,7 @@ func hasYear(text string) bool {
 
 // isSeparator recognises "-----Original Message-----" and its kin. Dashes alone are the sender's own divider.
 func isSeparator(text string) bool {
-	title := strings.Trim(text, "-_=—─ 　:：")
+	title := strings.TrimFunc(text, isSeparatorMark)
 	if len(title) == len(text) || len(title) > 50 {
 		return false
 	}
@@ -67,6 +67,14 @@ func isSeparator(text string) bool {
 		return dashed
 	}
 	return dashed && hasAnyPrefix(title, "Forwarded by ", "Forwarded message from ")
+}
+
+func isSeparatorMark(r rune) bool {
+	switch r {
+	case '-', '_', '=', '—', '─', ' ', '　', ':', '：':
+		return true
+	}
+	return false
 }
 
 // startsWithDate recognises how attributions begin: "On Fri, 25 Dec 2026", "2026年12月25日", "(2026/12/25".

@@ -17,11 +17,11 @@ type line struct {
 	row  bool // made from a table row, so a table around it is only layout
 	// signed is set inside an HTML signature, also where that is quoted. unmarked is set for history that no ">" marks.
 	signed, unmarked bool
-	width            int      // of a picture, as the page shows it
-	cells            []string // of the table row that the line was made from, the empty ones too
-	// tabbed is the whole table row that begins with this line. inRow is set on the other lines of that row.
-	tabbed string
+	// inRow is set on the other lines of a table row, after the one that has tabbed.
 	inRow  bool
+	width  int      // of a picture, as the page shows it
+	cells  []string // of the table row that the line was made from, the empty ones too
+	tabbed string   // the whole table row that begins with this line
 }
 
 type kind uint8

@@ -148,6 +148,9 @@ func ornament(text string) int {
 
 // label measures "Re:", "Fwd:" or "EXT:".
 func label(text string) (prefixKind, int) {
+	if !strings.ContainsAny(text, labelMarks) && !strings.HasPrefix(strings.ToLower(text), "urgent ") {
+		return tagPrefix, 0 // Most subjects have no label, and the pattern is slow.
+	}
 	found := labels().FindStringSubmatchIndex(text)
 	switch {
 	case found == nil:
@@ -159,6 +162,9 @@ func label(text string) (prefixKind, int) {
 	}
 	return tagPrefix, found[1]
 }
+
+// labelMarks are the characters in which a label can end, but for "urgent ".
+const labelMarks = ":!|#=★■-急"
 
 // RFC 5322 3.6.5 knows only "Re: ", but mail programs translate it and count it.
 var labels = lazy.Regexp(`(?i)^(?:(?:(re|aw|sv|vs|antw|odp|res|rif|ynt|отв|ответ|返信|返|回复|回覆|答复|답장|회신` +

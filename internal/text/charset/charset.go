@@ -70,14 +70,13 @@ func Decode(enc encoding.Encoding, data []byte) (text string, clean bool) {
 
 // Clean reports whether text is free of replacement characters, and of control characters other than white space.
 func Clean(text string) bool {
-	return !strings.ContainsFunc(text, unclean)
-}
-
-func unclean(r rune) bool {
-	if ' ' <= r && r <= '~' {
-		return false
+	for _, r := range text {
+		isSpace := '\t' <= r && r <= '\r'
+		if r == unicode.ReplacementChar || unicode.IsControl(r) && !isSpace {
+			return false
+		}
 	}
-	return r == unicode.ReplacementChar || unicode.IsControl(r) && !strings.ContainsRune("\t\n\v\f\r", r)
+	return true
 }
 
 // IsASCII reports whether text is all ASCII.
