@@ -23,7 +23,7 @@ func runAtLeast(n int) {
 }
 
 // runOnOneCore is for a stage that waits on the network after each small piece of work. Handing such pieces from core
-// to core costs more than it saves.
+// to core costs CPU time and saves little.
 func runOnOneCore() {
 	if os.Getenv("GOMAXPROCS") == "" {
 		runtime.GOMAXPROCS(1)
