@@ -20,10 +20,6 @@ func (d *decision) readValues(ctx context.Context) {
 	mail := d.mail
 	router := d.mailbox.Router
 	process := d.process
-	if len(process.Params) == 0 {
-		d.given = d.fromSubject
-		return
-	}
 	form := layout.Form{Fields: process.Params, Locale: process.Locale, Known: d.fromSubject}
 	sameProcess := func(subject string) bool {
 		match, found := router.Match(notice.Untagged(subject), "")

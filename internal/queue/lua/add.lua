@@ -25,7 +25,7 @@ end
 local function add_job(e)
   local new = e.job
   if seen('twin:' .. new.id) then return 'refused' end
-  local old = state_of(new.id) and load(new.id)
+  local old = load(new.id)
   if old or seen('job:' .. new.id) then
     if old and old.state == 'rejected' and old.version == 1 then return 'refused' end
     return 'duplicate'
